@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from lib.explaining import explain
 from lib.explanation import Explanation
+from lib.games import Floats
 
 ROUND_OFF = 1e-12
 
@@ -24,11 +26,13 @@ class Comparison:
 
     def signs(self, name: str) -> pd.DataFrame:
         """Return -1, 0 or +1 for each value. Below 1e-12 of the largest value counts as zero."""
-        return np.sign(self._snapped(name)).astype(int)
+        values = self[name].values
+        return pd.DataFrame(np.sign(self._snapped(name)).astype(int), values.index, values.columns)
 
     def leaders(self, name: str) -> pd.Series:
         """Return each row's player of largest magnitude; the first of them, in a tie."""
-        return self._snapped(name).abs().idxmax(axis=1)
+        values = self[name].values
+        return pd.Series(values.columns[self._leading(name)].to_flat_index(), values.index)
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -38,24 +42,28 @@ class Comparison:
         or stop being zero. "sign reverses" counts only moves between positive and negative.
         """
         reference = next(iter(self.explanations))
-        signs, leaders = self.signs(reference).to_numpy(), self.leaders(reference).to_numpy()
+        signs = {name: np.sign(self._snapped(name)) for name in self.explanations}
+        leaders = {name: self._leading(name) for name in self.explanations}
         records = {
             name: {
                 "rows": explanation.background_size,
                 "base value": explanation.base_value,
-                "leader changes": (self.leaders(name).to_numpy() != leaders).sum(),
-                "sign differs": (self.signs(name).to_numpy() != signs).sum(),
-                "sign reverses": (self.signs(name).to_numpy() * signs < 0).sum(),
+                "leader changes": (leaders[name] != leaders[reference]).sum(),
+                "sign differs": (signs[name] != signs[reference]).sum(),
+                "sign reverses": (signs[name] * signs[reference] < 0).sum(),
             }
             for name, explanation in self.explanations.items()
         }
         return pd.DataFrame.from_dict(records, orient="index")
 
-    def _snapped(self, name: str) -> pd.DataFrame:
+    def _leading(self, name: str) -> NDArray[np.intp]:
+        return np.abs(self._snapped(name)).argmax(axis=1)
+
+    def _snapped(self, name: str) -> Floats:
         """Round away round-off, so that every exact method counts alike."""
-        values = self[name].values
-        unit = ROUND_OFF * (np.abs(values.to_numpy()).max() or 1)
-        return (values / unit).round().where(values.abs() >= unit, 0)
+        values = self[name].values.to_numpy()
+        unit = ROUND_OFF * (np.abs(values).max() or 1)
+        return np.where(np.abs(values) >= unit, (values / unit).round(), 0)
 
 
 def compare_backgrounds(

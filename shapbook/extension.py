@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from jinja2 import FileSystemBytecodeCache
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 
 from shapbook import dressing, left_out, notebooks, toc
 from shapbook.book import Book
-from shapbook.files import digest, fingerprint
+from shapbook.files import digest
 from shapbook.problems import BookError
 from shapbook.questions import Question
 from shapbook.record import BuildRecord, record
@@ -53,6 +54,7 @@ class Build:
         config.nb_execution_mode = "off"
         # MyST looks for a citation's footnote before the bibliography has made it.
         config.suppress_warnings = [*config.suppress_warnings, "myst.footnote"]
+        config.html_domain_indices = False  # no page links to them
         config.html_copy_source = False  # the sources hold the answers
         config.myst_footnote_transition = False
         config.html_static_path = [str(PACKAGE / "static"), *config.html_static_path]
@@ -75,12 +77,11 @@ class Build:
         unfinished = Path(app.doctreedir) / "unfinished"
         before = {} if unfinished.exists() else getattr(env, "shapbook_pages", {})
         unfinished.touch()
-        shared = [app.config.shapbook_left_out, *map(fingerprint, sorted(PACKAGE.glob("*.py")))]
         now, facts = {}, record(self.book)
         for name, page in self.book.pages.items():
-            results = json.dumps(self.book.runs[name].results)
+            run, quoted = self.book.runs[name], "{build-record}" in page.text and facts
             now[name] = digest(
-                [shared, page.text, results, "{build-record}" in page.text and facts]
+                [app.config.shapbook_left_out, page.text, run.key, run.version, quoted]
             )
         env.shapbook_pages, env.shapbook_record = now, facts  # type: ignore[attr-defined]
         return [name for name in now if now[name] != before.get(name)]
@@ -134,6 +135,11 @@ def _allow_parallel(app: Sphinx) -> None:
     app.env.get_domain("prf").merge_domaindata = lambda *_: None  # type: ignore[method-assign]
 
 
+def _keep_compiled_templates(app: Sphinx) -> None:
+    if templates := getattr(app.builder, "templates", None):
+        templates.environment.bytecode_cache = FileSystemBytecodeCache(str(app.doctreedir))
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     """Register the extension."""
     for name in EXTENSIONS:
@@ -152,6 +158,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     build = Build()
     app.connect("config-inited", build.configure, priority=100)
     app.connect("builder-inited", _allow_parallel)
+    app.connect("builder-inited", _keep_compiled_templates)
     app.connect("env-get-outdated", build.outdated)
     app.connect("source-read", build.substitute)
     app.connect("doctree-read", dressing.dress, priority=100)

@@ -15,22 +15,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 from shapbook.files import digest, fingerprint, write_atomically
 from shapbook.problems import Problem
 
 if TYPE_CHECKING:
     from shapbook.pages import Page
-
-# Imported once, in the process that workers are forked from. None of it is the book's own code.
-PRELOAD = [
-    "shapbook.worker",
-    "pandas",
-    "sklearn.ensemble",
-    "numba",
-    "matplotlib.backends.backend_svg",
-]
-WORKER_FILES = ["worker.py", "claims.py", "figures.py", "inputs.py", "steady.py", "runs.py"]
 
 
 @dataclass
@@ -41,6 +32,7 @@ class Run:
     results: list[Any] = field(default_factory=list)
     inputs: dict[str, str] = field(default_factory=dict)
     seconds: float = 0.0
+    version: str = ""  # changes whenever the page is executed
     failure: Problem | None = None
 
 
@@ -60,7 +52,7 @@ def start_workers() -> Any:
     from multiprocessing import forkserver
 
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(PRELOAD)
+    context.set_forkserver_preload(["shapbook.preload"])
     forkserver.ensure_running()
     return context
 
@@ -69,7 +61,7 @@ def run_pages(
     root: Path, names: list[str], load: Callable[[str], "Page"], timeout: float | None
 ) -> dict[str, Run]:
     """Return a current run of every page. A stale page starts as soon as it has been loaded."""
-    environment, current = _environment(), cache(lambda name: fingerprint(root / name))
+    installed, current = environment(), cache(lambda name: fingerprint(root / name))
     runs = {name: _load(root, name) for name in names}
     workers: list[Any] = []
     tasks = {}
@@ -78,7 +70,7 @@ def run_pages(
         # Longest first, so that no core idles at the end; if unknown, later chapters first.
         for name in sorted(names, key=lambda name: runs[name].seconds)[::-1]:
             page, kept = load(name), runs[name]
-            key = digest([environment, page.program])
+            key = digest([installed, page.program])
             if not page.steps:
                 runs[name] = Run(key)
             elif kept.key != key or any(current(file) != old for file, old in kept.inputs.items()):
@@ -102,7 +94,7 @@ def _execute(
     workers.append(worker)
     worker.start()
     sender.close()
-    run = _collect(page, Run(key), receiver, timeout)
+    run = _collect(page, Run(key, version=uuid4().hex), receiver, timeout)
     if run.failure is None:
         write_atomically(_store(root, page.name), json.dumps(vars(run)))
     worker.join(1 if run.failure else 10)  # time to tidy up, unless it hangs
@@ -151,8 +143,9 @@ def _load(root: Path, name: str) -> Run:
         return Run()
 
 
-def _environment() -> str:
+def environment() -> str:
+    """Fingerprint Python, the installed packages and this package."""
     folders = [Path(entry) for entry in sys.path if "-packages" in entry]
     packages = sorted(path.name for folder in folders for path in folder.glob("*-info"))
-    own = [fingerprint(Path(__file__).with_name(name)) for name in WORKER_FILES]
+    own = [fingerprint(path) for path in sorted(Path(__file__).parent.glob("*.py"))]
     return digest([sys.version, packages, own])

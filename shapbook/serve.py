@@ -1,8 +1,7 @@
 """Serve the site on localhost, and rebuild it whenever a file is saved."""
 
-import subprocess
-import sys
 import threading
+from contextlib import closing
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -13,6 +12,7 @@ from watchfiles import DefaultFilter, watch
 from shapbook import toc
 from shapbook.problems import BookError
 from shapbook.site import site_folder
+from shapbook.standby import Standby
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -51,9 +51,9 @@ def serve(root: Path, port: int) -> None:
 
     # The watch starts before the first build, so that a save during it is not missed.
     changes = watch(root, watch_filter=is_source, yield_on_timeout=True, rust_timeout=200)
-    for turn, changed in enumerate(changes):
-        if changed or turn == 0:
-            # A new process each time: nothing imported by one build can linger into the next.
-            subprocess.run([sys.executable, "-m", "shapbook", "build"], cwd=root, check=False)
-            address = f"http://127.0.0.1:{server.server_port}/"
-            print(f"Serving {address} (reload after saving; Ctrl-C stops)", flush=True)
+    address = f"http://127.0.0.1:{server.server_port}/"
+    with closing(Standby(root)) as standby:
+        for turn, changed in enumerate(changes):
+            if changed or turn == 0:
+                standby.build()
+                print(f"Serving {address} (reload after saving; Ctrl-C stops)", flush=True)
