@@ -47,6 +47,8 @@ def permutation(n_players: int, budget: int, seed: int) -> Plan:
 
     n_pairs = _affordable_pairs(n_players, budget)
     forwards = np.random.default_rng(seed).random((n_pairs, n_players)).argsort(axis=1)
+    # Few players have few orders. One that is drawn again is walked once, and counted again.
+    forwards, drawn = np.unique(forwards, axis=0, return_counts=True)
     turn = np.vstack([forwards, n_players - 1 - forwards])  # when each player arrives
     arrived = turn[:, None, :] < np.arange(1, n_players)[:, None]
     masks = arrived.reshape(-1, n_players)
@@ -60,8 +62,10 @@ def permutation(n_players: int, budget: int, seed: int) -> Plan:
         paths = worths[:, 1:-1][:, repeat].reshape(len(worths), len(turn), n_players - 1)
         start, end = (np.repeat(worths[:, None, [k]], len(turn), axis=1) for k in (0, -1))
         steps = np.take_along_axis(np.diff(paths, prepend=start, append=end), turn[None], axis=2)
-        pairs = (steps[:, :n_pairs] + steps[:, n_pairs:]) / 2
-        return pairs.mean(axis=1), widening * pairs.std(axis=1, ddof=1) / np.sqrt(n_pairs)
+        pairs = (steps[:, : len(drawn)] + steps[:, len(drawn) :]) / 2
+        means = drawn @ pairs / n_pairs
+        variances = drawn @ (pairs - means[:, None]) ** 2 / (n_pairs - 1)
+        return means, widening * np.sqrt(variances / n_pairs)
 
     return Plan(_with_ends(masks[first]), solve)
 

@@ -12,14 +12,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lib.games import Floats, Masks
-from lib.outputs import Output, batch_rows
+from lib.outputs import Output
 from lib.tables import align
 
 # Given k row positions and k masks over the columns, returns the k worths.
 Worth = Callable[[NDArray[np.int64], Masks], Floats]
 Mixer = Callable[[NDArray[np.int64], Masks], pd.DataFrame]
 
-HYBRIDS_AT_ONCE = 2**14  # few enough for a model's working arrays to stay in the cache
+# Few enough for the hybrids, and for a model's working arrays, to stay in the cache.
+HYBRIDS_AT_ONCE, CELLS_AT_ONCE = 2**14, 2**20
+LONG_ENOUGH = 25  # values in a row of memory, for NumPy to copy them at full speed
 
 
 def hybrids(row: Any, background: Any, keep: Iterable[Hashable]) -> pd.DataFrame:
@@ -66,9 +68,9 @@ def mixer(rows: pd.DataFrame, background: pd.DataFrame) -> Mixer:
 
 
 def _mix_arrays(rows: NDArray[Any], background: NDArray[Any], keep: Masks) -> NDArray[Any]:
-    """Mix all columns at once. NumPy is quickest with the longer side innermost."""
+    """Mix all columns at once. NumPy is slow when the innermost side is short."""
     n_background, n_columns = background.shape
-    if n_columns > n_background:
+    if n_background < min(n_columns, LONG_ENOUGH):
         keep, rows, background = (np.ascontiguousarray(a) for a in (keep, rows, background))
         return np.where(keep[:, None], rows[:, None], background).reshape(-1, n_columns)
     mixed = np.empty((n_columns, len(rows), n_background), rows.dtype)
@@ -79,7 +81,7 @@ def _mix_arrays(rows: NDArray[Any], background: NDArray[Any], keep: Masks) -> ND
 
 def marginal(output: Output, rows: pd.DataFrame, background: pd.DataFrame) -> Worth:
     """Return the worth function of marginal masking. It calls the model in large batches."""
-    batch = min(batch_rows(rows.shape[1]), HYBRIDS_AT_ONCE)
+    batch = min(HYBRIDS_AT_ONCE, max(1, CELLS_AT_ONCE // rows.shape[1]))
 
     def worth(positions: NDArray[np.int64], keep: Masks) -> Floats:
         totals = np.zeros(len(keep))

@@ -12,11 +12,11 @@ from shapbook.files import fingerprint
 
 SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/")
 READS = {"open", "os.listdir", "os.scandir", "sqlite3.connect"}
+READ: dict[str, str] = {}  # each file that this process has read, with its fingerprint then
 
 
-def watch(root: Path, code: list[str]) -> dict[str, str]:
-    """Return a mapping that fills with the fingerprint of each file as it is first opened."""
-    seen: dict[str, str] = {}
+def watch(root: Path, code: list[str]) -> None:
+    """From now on, enter each file in ``READ`` as it is first opened."""
     installed = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib")]
     installed += [entry for entry in sys.path if "-packages" in entry]
 
@@ -27,9 +27,9 @@ def watch(root: Path, code: list[str]) -> dict[str, str]:
 
     def note(path: Path) -> None:
         key = path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
-        if key not in seen:
-            seen[key] = ""  # fingerprinting opens the file too
-            seen[key] = fingerprint(path)
+        if key not in READ:
+            READ[key] = ""  # fingerprinting opens the file too
+            READ[key] = fingerprint(path)
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event not in READS or not isinstance(arguments[0], str | bytes | os.PathLike):
@@ -52,4 +52,3 @@ def watch(root: Path, code: list[str]) -> dict[str, str]:
     tempfile.gettempdir()  # its first call probes the disk, which is not the page's doing
     sys.dont_write_bytecode = True
     sys.addaudithook(hook)
-    return seen

@@ -4,11 +4,9 @@ import ast
 import builtins
 import io
 import json
-import multiprocessing
 import os
 import signal
 import sys
-import threading
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from fractions import Fraction
@@ -24,7 +22,7 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
-from shapbook import claims, figures, inputs, steady
+from shapbook import claims, figures, inputs, jobs, steady
 
 
 class Screen(io.TextIOBase):
@@ -127,24 +125,19 @@ class Session:
 def execute(root: Path, folder: Path, steps: list[tuple[str, str]], pipe: Any) -> None:
     """Send one (result, failure) for each step until one fails, and then the files read."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    jobs.end_with_parent()
+    jobs.use_forks()
     os.chdir(folder)
     sys.path[:0] = [str(folder), str(root)]
     session = Session()
-    read = inputs.watch(root, [code for _, code in steps])
+    inputs.watch(root, [code for _, code in steps])
     pipe.send(None)
     for kind, code in steps:
         result, failure = session.run(kind, code)
         pipe.send((result, failure))
         if failure:
             return
-    pipe.send(dict(read))
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    pipe.send(dict(inputs.READ))
 
 
 def _plain(value: Any) -> Any:

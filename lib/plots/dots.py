@@ -9,7 +9,7 @@ from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_
 
 from lib import style
 from lib.explanation import Explanation
-from lib.games import Floats
+from lib.games import Floats, Masks
 from lib.plots.labels import PLAIN, finish, fold, name_rows, observed, shorten
 
 if TYPE_CHECKING:
@@ -17,13 +17,15 @@ if TYPE_CHECKING:
 
 NO_VALUE = "#C4C8D0"
 MAX_CATEGORIES = 12
+THINNED_ABOVE = 20_000
+CROWD = 2000  # with more rows than this, dots are smaller and drawn as one bitmap
 
 
 def beeswarm(explanation: Explanation, *, max_players: int = 10, ax: Any = None) -> "Axes":
     """Draw every value as a dot, one line per player, coloured by the feature's own value.
 
     Dots stack where many rows have the same value. Gaps, groups and unordered categories have
-    no high or low, so they are grey.
+    no high or low, so they are grey. Above 20,000 rows, dots that others hide are left out.
     """
     values = explanation.values
     shown, rest = fold(values.abs().mean(), max_players)
@@ -39,7 +41,9 @@ def beeswarm(explanation: Explanation, *, max_players: int = 10, ax: Any = None)
     for y, (_, line, feature) in enumerate(lines):
         levels = _levels(feature) if feature is not None else np.full(len(line), np.nan)
         x = line.to_numpy()
-        _dots(ax, x, y + _stacked(x / span), _stretched(levels))
+        offsets = _stacked(x / span)
+        seen = _uncovered(x / span, offsets)
+        _dots(ax, len(x), x[seen], y + offsets[seen], _stretched(levels)[seen])
     name_rows(ax, [name for name, _, _ in lines])
     key = _colour_key(ax, "feature's own value", 0, 1)
     key.set_ticks([0, 1], labels=["low", "high"])
@@ -75,15 +79,21 @@ def dependence(
         ax.set_xticks(range(len(names)), names, **tilt, **PLAIN)
 
     if color is None:
-        _dots(ax, x, y[present], colour=style.SERIES[0])
+        _dots(ax, len(y), x, y[present], colour=style.SERIES[0])
     elif _is_quantity(rows[color]):
         levels = _levels(rows[color])
-        _dots(ax, x, y[present], _stretched(levels)[present])
+        _dots(ax, len(y), x, y[present], _stretched(levels)[present])
         _colour_key(ax, shorten(color), *_limits(levels))
     else:
         codes, names = _categories(rows[color], len(style.SERIES))
         dots = [
-            _dots(ax, x[codes[present] == k], y[present & (codes == k)], colour=style.SERIES[k])
+            _dots(
+                ax,
+                len(y),
+                x[codes[present] == k],
+                y[present & (codes == k)],
+                colour=style.SERIES[k],
+            )
             for k in range(len(names))
         ]
         legend = ax.legend(
@@ -152,6 +162,12 @@ def _stacked(x: Floats) -> Floats:
     return np.asarray(layer * min(0.09, 0.4 / max(1, np.abs(layer).max())))
 
 
+def _uncovered(x: Floats, offsets: Floats) -> Masks:
+    """Among very many dots, leave out each that a later one, within a pixel of it, would hide."""
+    places = pd.Series(np.round(x * 600) * 100 + np.round(offsets * 50))
+    return ~places.duplicated(keep="last").to_numpy() | (len(x) <= THINNED_ABOVE)
+
+
 def _colour_map() -> Any:
     from matplotlib.colors import LinearSegmentedColormap
 
@@ -159,9 +175,10 @@ def _colour_map() -> Any:
     return ramp.with_extremes(bad=NO_VALUE)
 
 
-def _dots(ax: Any, x: Any, y: Floats, shades: Floats | None = None, colour: str = "") -> Any:
-    many = len(y) > 2000
-    look = {"s": 4 if many else 15, "linewidths": 0, "rasterized": many}
+def _dots(
+    ax: Any, n_rows: int, x: Any, y: Floats, shades: Floats | None = None, colour: str = ""
+) -> Any:
+    look = {"s": 4 if n_rows > CROWD else 15, "linewidths": 0, "rasterized": n_rows > CROWD}
     if shades is None:
         return ax.scatter(x, y, color=colour, alpha=0.75, **look)
     return ax.scatter(

@@ -231,20 +231,3 @@ def test_a_chapter_can_be_a_jupyter_notebook(book):
     book.append("_toc.yml", "- file: book/three")
     book.passes("pin")
     assert "It is 42." in book.read("_build/html/book/three.html")
-
-
-def test_serve_rebuilds_on_save(book):
-    from urllib.request import urlopen
-
-    command = [sys.executable, "-m", "shapbook", "serve", "--port", "0"]
-    with subprocess.Popen(command, cwd=book.root, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            announcements = (
-                line.split()[1] for line in process.stdout if line.startswith("Serving")
-            )
-            address = next(announcements)
-            book.edit("book/index.md", "Welcome", "Bienvenue")
-            next(announcements)
-            assert b"Bienvenue" in urlopen(address + "book/index.html").read()
-        finally:
-            process.send_signal(signal.SIGINT)

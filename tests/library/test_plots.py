@@ -132,6 +132,16 @@ def test_beeswarm_has_one_dot_for_each_value():
         assert np.corrcoef(dots.get_array(), e.rows[name])[0, 1] > 0.95
 
 
+def test_a_crowded_beeswarm_leaves_out_only_hidden_dots():
+    X = RNG.standard_t(5, size=(30_000, 1))
+    e = explain(LinearRegression().fit(X, X[:, 0]), X, X)
+    ax = plots.beeswarm(e)
+    drawn = ax.transData.transform(ax.collections[0].get_offsets())[:, 0]
+    wanted = ax.transData.transform(np.c_[e.values, np.zeros(len(X))])[:, 0]
+    assert len(drawn) < len(X) / 2
+    assert max(np.abs(drawn - pixel).min() for pixel in wanted) < 1
+
+
 def test_rows_and_features_that_do_not_exist_are_named():
     e = explain(lambda X: X.sum(axis=1), NUMBERS[:3].set_axis(["p", "q", "p"]), NUMBERS)
     assert texts(plots.waterfall(e, "q")) == texts(plots.waterfall(e, 1))

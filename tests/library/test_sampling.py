@@ -28,6 +28,19 @@ def sample(model, n_players, **options):
     return explain(model, np.ones(n_players), np.zeros(n_players), **options)
 
 
+def test_an_order_that_is_drawn_again_counts_again():
+    # In ABC, a pair of orders gives 0 to whoever is in the middle, and a half to the others.
+    estimates = [
+        sample(lambda X: X.prod(axis=1), 3, method="permutation", budget=200, seed=seed)
+        for seed in range(400)
+    ]
+    values, errors = (
+        np.vstack([getattr(e, part) for e in estimates]) for part in ("values", "errors")
+    )
+    np.testing.assert_allclose(values.mean(axis=0), 1 / 3, atol=0.005)
+    np.testing.assert_allclose(errors.mean(axis=0), values.std(axis=0), rtol=0.12)
+
+
 @methods
 @pytest.mark.parametrize(("n_players", "budget"), [(10, 300), (14, None), (40, 1000)])
 def test_95_percent_intervals_cover_93_to_97_percent(method, n_players, budget):

@@ -123,6 +123,16 @@ def test_a_large_background_is_used_whole_in_bounded_batches():
     assert_values(e, brute_force(model, background[:2], background))
 
 
+@pytest.mark.parametrize("n_background", [1, 24, 25, 60])
+def test_wide_tables_are_mixed_alike_in_either_layout(n_background):
+    rows, background = RNG.normal(size=(2, 400)), RNG.normal(size=(n_background, 400))
+    groups = {k: [f"x{j}" for j in range(k, 400, 4)] for k in range(4)}
+    slopes = RNG.normal(size=400)
+    e = explain(lambda A: A @ slopes, rows, background, groups=groups)
+    by_column = (rows - background.mean(axis=0)) * slopes
+    np.testing.assert_allclose(e.values, by_column.reshape(2, 100, 4).sum(axis=1))
+
+
 def test_hybrids_overwrite_the_kept_columns():
     mixed = hybrids(MIXED[:1], MIXED[2:], ["word", "gap"])
     pd.testing.assert_frame_equal(mixed, MIXED[2:].assign(word="x", gap=0.5))

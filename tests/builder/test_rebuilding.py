@@ -1,0 +1,101 @@
+"""What makes a rebuild quick must not let a stale number, or a warning, through."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from urllib.request import urlopen
+
+import pytest
+
+TWO = "book/two.md"
+
+
+def in_parallel(task):
+    code = f"import joblib\nprint(joblib.Parallel(2)(joblib.delayed({task})(k) for k in (1, 2)))"
+    return f"```{{code-cell}} python\n{code}\n```"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, joblib's own workers are used")
+class TestParallelCells:
+    @pytest.fixture(autouse=True)
+    def one_thread(self, monkeypatch):
+        monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+
+    def test_a_file_that_only_a_task_reads_is_an_input(self, book):
+        (book.root / "book/far.txt").write_text("3")
+        book.append(TWO, in_parallel("lambda k: k * total * int(open('far' + '.txt').read())"))
+        assert "[21, 42]" in book.passes("pin")
+        (book.root / "book/far.txt").write_text("4")
+        assert "pinned [21, 42], now [28, 56]" in book.shapbook("build").text
+
+    @pytest.mark.parametrize(
+        ("task", "words"),
+        [
+            ("lambda k: __import__('warnings').warn('careful')", "careful"),
+            ("lambda k: k / 0", "ZeroDivisionError"),
+            ("lambda k: __import__('os')._exit(0)", "terminated abruptly"),
+        ],
+    )
+    def test_a_task_that_goes_wrong_fails_the_page(self, book, task, words):
+        book.append(TWO, in_parallel(task))
+        outcome = book.shapbook("pin")
+        assert outcome.status == 1
+        assert TWO in outcome.text
+        assert words in outcome.text
+
+
+@contextmanager
+def serving(book, **environment):
+    """Yield a function that waits for the next build, and returns its report and address."""
+    with subprocess.Popen(
+        [sys.executable, "-m", "shapbook", "serve", "--port", "0"],
+        cwd=book.root,
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    ) as process:
+
+        def next_build():
+            report = ""
+            while not (line := process.stdout.readline()).startswith("Serving"):
+                assert line, report
+                report += line
+            return report, line.split()[1]
+
+        try:
+            yield next_build
+        finally:
+            process.send_signal(signal.SIGINT)
+            # The pipe closes only when every process that the server started has ended.
+            assert "Traceback" not in process.communicate(timeout=60)[0]
+
+
+def test_serve_rebuilds_and_checks_on_each_save(book):
+    with serving(book) as next_build:
+        _, address = next_build()
+        book.edit("book/index.md", "Welcome", "Bienvenue")
+        assert "all match" in next_build()[0]
+        assert b"Bienvenue" in urlopen(address + "book/index.html").read()
+        book.edit("lib/__init__.py", "0.29", "0.28")
+        assert "pinned 58%, now 56%" in next_build()[0]
+
+
+def test_serve_does_not_build_with_a_package_that_was_since_upgraded(book, tmp_path):
+    packages = tmp_path / "site-packages"
+    (packages / "early-1.dist-info").mkdir(parents=True)
+    # Python imports this module as it starts, so a waiting process holds the old one.
+    (packages / "sitecustomize.py").write_text("VERSION = 1")
+    book.append(TWO, "Version {eval}`__import__('sitecustomize').VERSION`.")
+    with serving(book, PYTHONPATH=str(packages), PYTHONDONTWRITEBYTECODE="1") as next_build:
+        _, address = next_build()
+        assert b"Version 1." in urlopen(address + "book/two.html").read()
+        time.sleep(3)  # for the next build's process to begin its imports
+        (packages / "sitecustomize.py").write_text("VERSION = 2")
+        (packages / "early-1.dist-info").rename(packages / "early-2.dist-info")
+        book.edit("book/index.md", "Welcome", "Bienvenue")
+        next_build()
+        assert b"Version 2." in urlopen(address + "book/two.html").read()
