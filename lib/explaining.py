@@ -12,7 +12,7 @@ from lib import estimators
 from lib.estimators import Estimate, Plan
 from lib.explanation import Explanation
 from lib.games import MAX_PLAYERS, Floats, Game
-from lib.outputs import scale_name
+from lib.outputs import require_repeatable, scale_name
 from lib.pipelines import UnsupportedModel
 from lib.problem import Problem, pose
 from lib.shortcuts import check_on_hybrids, find_shortcut
@@ -117,6 +117,8 @@ def explain(
         result = _over_rows(
             partial(_by_plan, problem, plan), rows, len(problem.players), block, n_jobs
         )
+        gaps = base_value + result[0].sum(axis=1) - predictions
+        require_repeatable(gaps, np.append(predictions, background_outputs))
 
     def labelled(numbers: Floats) -> pd.DataFrame:
         return pd.DataFrame(numbers, index=rows.index, columns=problem.players, copy=False)
@@ -159,7 +161,9 @@ def model_game(
     if len(tables.rows) != 1:
         raise ValueError(f"A game belongs to one row, but got {len(tables.rows)}.")
     _, plan = _plan("enumerate", problem, 1, None, 0)
-    return Game.from_worths(problem.players, problem.worths(tables.rows, plan.coalitions)[0])
+    worths = problem.worths(tables.rows, plan.coalitions)[0]
+    require_repeatable(worths[-1] - problem.output(tables.rows), worths)
+    return Game.from_worths(problem.players, worths)
 
 
 def _require_budget(budget: Any, n_players: int) -> None:

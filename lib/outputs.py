@@ -83,6 +83,17 @@ def batch_rows(n_columns: int) -> int:
     return max(1, min(2**15, BATCH_CELLS // n_columns))
 
 
+def require_repeatable(gaps: Floats, outputs: Floats) -> None:
+    """Refuse a model whose outputs for the same rows, asked for twice, differ by these gaps."""
+    round_off = 1e-3 * np.ptp(outputs) + 1e-5 * np.abs(outputs).max() + 1e-12  # even in float32
+    if (gap := np.abs(gaps).max()) > round_off:
+        raise ValueError(
+            f"The model gave different outputs for the same rows (by {gap:.2g}), so it has no "
+            "Shapley values. A row's output must depend on that row alone: turn off anything "
+            "random, and fit steps such as scaling or get_dummies once, outside the model's call."
+        )
+
+
 def library_of(model: Any) -> str:
     """Name the library that a model comes from, without importing any."""
     packages = [kind.__module__.partition(".")[0] for kind in type(model).__mro__]

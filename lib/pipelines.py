@@ -32,7 +32,7 @@ class UnsupportedModel(ValueError):
 def split(model: Any, n_columns: int) -> tuple[Callable[[Any], Any], Any, Sources]:
     """Return the preprocessing, the last step, and the raw column behind each encoded one."""
     steps = []
-    while is_sklearn(model, "Pipeline"):
+    while is_sklearn(model := _inner(model), "Pipeline"):
         steps += [step for _, step in model.steps[:-1] if step not in (None, "passthrough")]
         model = model.steps[-1][1]
 
@@ -56,6 +56,15 @@ def as_floats(data: Any, dtype: Any = np.float64) -> NDArray[Any]:
     return np.asarray(data.toarray() if hasattr(data, "toarray") else data, dtype)
 
 
+def _inner(model: Any) -> Any:
+    """Look inside the wrappers that hand on a model's scores unchanged."""
+    if is_sklearn(model, "FrozenEstimator"):
+        return _inner(model.estimator)
+    if is_sklearn(model, "FixedThresholdClassifier", "TunedThresholdClassifierCV"):
+        return _inner(getattr(model, "estimator_", model.estimator))
+    return _inner(model.best_estimator_) if hasattr(model, "best_estimator_") else model
+
+
 def _through(steps: list[Any], sources: Sources) -> Sources:
     for step in steps:
         sources = sources[_sources(step, len(sources))]
@@ -63,10 +72,18 @@ def _through(steps: list[Any], sources: Sources) -> Sources:
 
 
 def _sources(step: Any, n_columns: int) -> Sources:
-    columns = np.arange(n_columns)
-    identity = is_sklearn(step, "FunctionTransformer") and step.func is None
-    if step in (None, "passthrough") or identity or is_sklearn(step, *ONE_TO_ONE):
+    step, columns = _inner(step), np.arange(n_columns)
+    cell_by_cell = is_sklearn(step, "FunctionTransformer") and (
+        step.func is None or (isinstance(step.func, np.ufunc) and not step.kw_args)
+    )
+    if step in (None, "passthrough") or cell_by_cell or is_sklearn(step, *ONE_TO_ONE):
         return columns
+    if type(step).__module__.startswith("sklearn.feature_selection"):
+        return columns[step.get_support()]
+    if is_sklearn(step, "TargetEncoder", "SplineTransformer"):  # as many for each column
+        return np.repeat(columns, len(step.get_feature_names_out()) // n_columns)
+    if is_sklearn(step, "KBinsDiscretizer"):
+        return np.repeat(columns, 1 if step.encode == "ordinal" else step.n_bins_)
     if is_sklearn(step, "Pipeline"):
         return _through([inner for _, inner in step.steps], columns)
     if is_sklearn(step, "OneHotEncoder"):

@@ -102,9 +102,10 @@ def _as_table(data: Any, role: str) -> pd.DataFrame:
     elif isinstance(data, list | tuple):
         frame = pd.DataFrame(data if len(data) and np.ndim(data[0]) else [data])
     else:
+        shape = f" of shape {data.shape}" if hasattr(data, "shape") else ""
         raise TypeError(
-            f"The {role} must be a pandas DataFrame, a dense 2-D array or a single row, "
-            f"not {type(data).__name__} of shape {getattr(data, 'shape', '?')}. Convert it first."
+            f"The {role} must be a pandas DataFrame, a dense 2-D array or a single row, not "
+            f"{type(data).__name__}{shape}. The order of arguments is model, rows, background."
         )
     if 0 in frame.shape:
         raise ValueError(f"The {role} table is empty, with shape {frame.shape}. Pass some data.")
@@ -129,9 +130,13 @@ def _require_same_columns(have: Sequence[Hashable], need: Sequence[Hashable], ot
     extra = [name for name in have if name not in shared]
     if missing or extra:
         raise ValueError(
-            f"The rows' columns differ from those of {other}: missing {missing}, extra {extra}. "
-            "Select the same columns in both."
+            f"The rows' columns differ from those of {other}: missing {_some(missing)}, extra "
+            f"{_some(extra)}. Select the same columns in both; a Series counts as one row."
         )
+
+
+def _some(names: list[Hashable]) -> str:
+    return f"{names[:8]} and {len(names) - 8:,} more" if len(names) > 10 else str(names)
 
 
 def _in_training_order(columns: list[Hashable], trained_on: list[str]) -> list[Hashable]:

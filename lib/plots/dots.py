@@ -75,7 +75,7 @@ def dependence(
         codes, names = _categories(column, MAX_CATEGORIES)
         present = np.full(len(column), True)
         x = codes + np.random.default_rng(0).uniform(-0.22, 0.22, len(codes))
-        tilt = {"rotation": 35, "ha": "right"} if sum(map(len, names)) > 45 else {}
+        tilt = {"rotation": 35, "ha": "right"} if len(names) * max(map(len, names)) > 45 else {}
         ax.set_xticks(range(len(names)), names, **tilt, **PLAIN)
 
     if color is None:
@@ -86,16 +86,9 @@ def dependence(
         _colour_key(ax, shorten(color), *_limits(levels))
     else:
         codes, names = _categories(rows[color], len(style.SERIES))
-        dots = [
-            _dots(
-                ax,
-                len(y),
-                x[codes[present] == k],
-                y[present & (codes == k)],
-                colour=style.SERIES[k],
-            )
-            for k in range(len(names))
-        ]
+        # Drawn together, in the rows' order, so that no category hides another.
+        _dots(ax, len(y), x, y[present], colour=np.array(style.SERIES)[codes[present]])
+        dots = [ax.scatter([], [], s=15, color=colour) for colour in style.SERIES[: len(names)]]
         legend = ax.legend(
             dots,
             names,
@@ -176,7 +169,7 @@ def _colour_map() -> Any:
 
 
 def _dots(
-    ax: Any, n_rows: int, x: Any, y: Floats, shades: Floats | None = None, colour: str = ""
+    ax: Any, n_rows: int, x: Any, y: Floats, shades: Floats | None = None, colour: Any = None
 ) -> Any:
     look = {"s": 4 if n_rows > CROWD else 15, "linewidths": 0, "rasterized": n_rows > CROWD}
     if shades is None:

@@ -10,8 +10,14 @@ from oracles import assert_values, brute_force
 from sklearn import ensemble, linear_model, preprocessing, svm, tree
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
+from sklearn.feature_selection import SelectKBest, f_regression
+from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
+    TunedThresholdClassifierCV,
+)
 from sklearn.pipeline import make_pipeline
 
 from lib import explain
@@ -320,6 +326,50 @@ def encoder(**options):
 def test_pipelines_are_explained_in_their_raw_columns(steps, method):
     model = make_pipeline(*steps).fit(KINDS, Y_KINDS)
     check(model, model.predict, KINDS, method)
+
+
+WHOLE = PLAIN[["a b", "zeros", "tiny"]].assign(tiny=PLAIN["tiny"] * 1e9)
+STEPS = {
+    "select": lambda: SelectKBest(f_regression, k=2),
+    "one-hot bins": lambda: preprocessing.KBinsDiscretizer([4, 2, 3], encode="onehot-dense"),
+    "ordinal bins": lambda: preprocessing.KBinsDiscretizer(3, encode="ordinal"),
+    "splines": lambda: preprocessing.SplineTransformer(include_bias=False),
+    "targets": lambda: preprocessing.TargetEncoder(),
+    "ufunc": lambda: preprocessing.FunctionTransformer(np.arcsinh),
+    "frozen": lambda: FrozenEstimator(preprocessing.StandardScaler().fit(WHOLE)),
+}
+
+
+@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize(("y", "target"), [(TWO, 1), (THREE, 2)])
+def test_steps_that_take_one_column_at_a_time_keep_the_fast_methods(step, y, target):
+    for last, method in [(linear_model.RidgeClassifier(), "linear"), (HGBC(max_iter=9), "tree")]:
+        model = make_pipeline(STEPS[step](), last).fit(WHOLE, y)
+
+        def score(X, model=model):
+            return model.decision_function(X).reshape(len(X), -1)[:, -1]
+
+        check(model, score, WHOLE, method, target=target)
+
+
+def test_a_function_that_may_mix_columns_is_not_trusted():
+    backwards = preprocessing.FunctionTransformer(lambda X: np.asarray(X)[:, ::-1])
+    model = make_pipeline(backwards, linear_model.Ridge()).fit(WHOLE, Y)
+    check(model, model.predict, WHOLE, "enumerate")
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda model: GridSearchCV(model, {"max_depth": [2, 3]}, cv=2),
+        lambda model: FixedThresholdClassifier(model, threshold=0.2),
+        lambda model: TunedThresholdClassifierCV(model, cv=2),
+        lambda model: FrozenEstimator(model.fit(WHOLE.to_numpy(), TWO)),
+    ],
+)
+def test_wrappers_that_keep_the_scores_keep_the_fast_method(wrap):
+    model = make_pipeline(preprocessing.StandardScaler(), wrap(HGBC(max_iter=9))).fit(WHOLE, TWO)
+    check(model, model.decision_function, WHOLE)
 
 
 def test_groups_in_trees_and_linear_models():

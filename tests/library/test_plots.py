@@ -90,6 +90,14 @@ def test_plots_use_the_axes_they_are_given(name):
     assert len(plt.get_fignums()) == 1
 
 
+def test_categories_in_a_dependence_plot_neither_hide_nor_crowd_each_other():
+    X = pd.DataFrame({"area": [f"R{k % 25}" for k in range(100)], "kind": [*"ab"] * 50})
+    ax = plots.dependence(explain(lambda X: X["kind"] == "a", X, X), "area", color="kind")
+    key = [handle.get_facecolor()[0, :3] for handle in ax.get_legend().legend_handles]
+    np.testing.assert_array_equal(ax.collections[0].get_facecolors()[:, :3], key * 50)
+    assert ax.get_xticklabels()[0].get_rotation() > 0
+
+
 def test_dependence_takes_any_column_against_any_other():
     e = first(AWKWARD["mixed"]())
     for feature, colour in zip(MIXED, np.roll(MIXED.columns, 2), strict=True):

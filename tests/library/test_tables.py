@@ -1,5 +1,7 @@
 """Tables as people have them, and the errors for those that cannot be explained."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -146,6 +148,7 @@ REFUSALS = {
     r"repeats the columns \['a'\]": lambda: explain(LINE, X[["a", "a", "b"]], X),
     "Expected 3 columns": lambda: explain(LINE, X, np.zeros((2, 4))),
     "background table is empty": lambda: explain(LINE, X, X[:0]),
+    r"7\] and 32 more.*a Series counts as one row": lambda: explain(LINE, X, X["a"]),
     "not NoneType": lambda: explain(LINE, X, None),
     "dense": lambda: explain(LINE, sparse.csr_array(X), X),
     "not fitted": lambda: explain(LinearRegression(), X, X),
@@ -177,6 +180,24 @@ REFUSALS = {
     "marginal masking only": lambda: explain(LINE, X, X, masking="gaussian", method="linear"),
     "one row, but got 40": lambda: model_game(LINE, X, X),
 }
+
+
+@pytest.mark.parametrize(
+    "model", [lambda X: X.a - X.a.mean(), lambda X: X.a + RNG.normal(size=len(X))]
+)
+@pytest.mark.parametrize(
+    "call", [explain, model_game, partial(explain, method="permutation", masking="gaussian")]
+)
+def test_a_model_that_changes_its_mind_is_refused(model, call):
+    with pytest.raises(ValueError, match="different outputs for the same rows"):
+        call(model, X.nlargest(1, "a"), X)
+
+
+def test_single_precision_round_off_is_not_a_change_of_mind():
+    def model(A):
+        return (1e4 + A[:, 0] * A[:, 1]) * (1 + RNG.uniform(-1e-7, 1e-7, len(A)))
+
+    np.testing.assert_allclose(explain(model, [3, 5], [1, 1]).values, [[6, 8]], atol=0.01)
 
 
 @pytest.mark.parametrize("cause", REFUSALS)
