@@ -1,6 +1,5 @@
 """The build, beside stock serial Jupyter Book on the same chapters. Needs Linux or macOS."""
 
-import json
 import os
 import re
 import shutil
@@ -73,11 +72,6 @@ def lengthen(course: Path, copies: int) -> None:
     pins.write_pins(course, pinned)
 
 
-def edit(page: Path, addition: str) -> None:
-    """Append to a page."""
-    page.write_text(page.read_text("utf-8") + addition, "utf-8")
-
-
 def main() -> None:
     """Print the table."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -97,17 +91,6 @@ def main() -> None:
         report("whole book, cold, stock Jupyter Book", measure(JUPYTER_BOOK, stock, cold=True))
         report("whole book, cold, `jupyter-book build .`", measure(JUPYTER_BOOK, whole, cold=True))
         report("whole book, cold, `make`", measure(OURS, whole, cold=True))
-        report("nothing changed", min(measure(OURS, whole) for _ in range(3)))
-        edit(whole / "book/backgrounds.md", "\nOne more sentence.\n")
-        report("a sentence edited", measure(OURS, whole))
-        slowest = max((whole / "_build/runs/book").glob("*.json"), key=_seconds_of).stem
-        for name in ("backgrounds", slowest):
-            edit(whole / f"book/{name}.md", "\n```{code-cell} python\npass\n```\n")
-            report(f"a cell edited in `{name}`", measure(OURS, whole))
         report("2 chapters, cold", measure(OURS, short, cold=True))
         lengthen(short, 10)
         report("20 chapters, cold", measure(OURS, short, cold=True))
-
-
-def _seconds_of(run: Path) -> float:
-    return float(json.loads(run.read_bytes())["seconds"])

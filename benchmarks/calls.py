@@ -1,17 +1,14 @@
 """Every public call of lib, on small and large tables, as arrays and as DataFrames."""
 
-import io
-from collections.abc import Callable
 from functools import partial
 from itertools import product
 from typing import Any
 
-import matplotlib.pyplot as plt
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import Ridge
 
-from benchmarks.common import print_row, seconds, simulated, timed
-from lib import Explanation, Game, explain, interactions, owen, plots, shapley
+from benchmarks.common import print_row, render, seconds, simulated, timed
+from lib import Game, explain, interactions, owen, plots, shapley
 
 SIZES = list(product([1, 100_000], [5, 200]))
 
@@ -35,13 +32,6 @@ def explain_time(method: str, n_rows: int, n_features: int, as_frame: bool) -> s
     return seconds(timed(partial(call, rows))[0])
 
 
-def draw(plot: Callable[[Explanation], Any], explanation: Explanation) -> None:
-    """Plot, and render to a PNG."""
-    figure = plot(explanation).figure
-    figure.savefig(io.BytesIO(), format="png")
-    plt.close(figure)
-
-
 def main() -> None:
     """Print the table."""
     print_row("Call", *(f"{rows:,} x {features}" for rows, features in SIZES), header=True)
@@ -61,7 +51,8 @@ def main() -> None:
         "dependence": dependence,
     }
     for name, plot in kinds.items():
-        print_row(f"`{name}`", *(seconds(timed(partial(draw, plot, e))[0]) for e in explanations))
+        times = (timed(partial(render, partial(plot, e)))[0] for e in explanations)
+        print_row(f"`{name}`", *map(seconds, times))
 
     print()
     print_row("Players", "`Game` and `shapley`", "`interactions`", "`owen`", header=True)

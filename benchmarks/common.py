@@ -1,9 +1,11 @@
 """The clock, the data and the table layout that the benchmarks share."""
 
+import io
 import time
 from collections.abc import Callable
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
@@ -25,6 +27,13 @@ def simulated(n_rows: int, n_features: int, seed: int = 0) -> tuple[pd.DataFrame
     y = X @ np.linspace(1, 0.1, n_features) + X[:, 0] * X[:, 1] + np.sin(2 * X[:, 2]) * X[:, 3]
     frame = pd.DataFrame(X, columns=[f"x{j}" for j in range(n_features)], copy=False)
     return frame, pd.Series(y + rng.normal(0, 0.5, n_rows))
+
+
+def render(plot: Callable[[], Any]) -> None:
+    """Draw a plot all the way to pixels."""
+    plot()
+    plt.gcf().savefig(io.BytesIO(), format="png")
+    plt.close("all")
 
 
 def seconds(value: float) -> str:

@@ -12,7 +12,8 @@ from lib import estimators
 from lib.estimators import Estimate, Plan
 from lib.explanation import Explanation
 from lib.games import MAX_PLAYERS, Floats, Game
-from lib.outputs import require_repeatable, scale_name
+from lib.models import scale_name
+from lib.outputs import require_repeatable
 from lib.pipelines import UnsupportedModel
 from lib.problem import Problem, pose
 from lib.shortcuts import check_on_hybrids, find_shortcut

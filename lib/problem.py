@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from lib import conditional
 from lib.games import Floats, Masks
 from lib.masking import marginal
-from lib.outputs import Output, choose_output, training_columns, unwrap
+from lib.models import choose_output, training_columns, unwrap
+from lib.outputs import Output
 from lib.tables import Groups, Tables, align, assign_players
 
 MASKINGS = {

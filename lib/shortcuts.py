@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from lib.games import Floats
 from lib.masking import mixer
-from lib.outputs import Output, batch_rows, library_of
+from lib.models import library_of
+from lib.outputs import Output, batch_rows
 from lib.pipelines import UnsupportedModel, as_floats, split
 from lib.trees import read_forest, tree_totals
 

@@ -62,13 +62,10 @@ class Build:
 
     def _forget_other_layout(self, app: Sphinx, contents: dict[str, Any]) -> None:
         """Leave no file of a dropped chapter, or of a solution now hidden, in the site."""
-        note = Path(app.doctreedir) / "layout"
-        layout = digest([contents, app.config.shapbook_solutions])
-        if note.exists() and note.read_text() != layout:
+        if _changed(app, "layout", [contents, app.config.shapbook_solutions]):
             shutil.rmtree(app.outdir, ignore_errors=True)
             Path(app.outdir).mkdir(exist_ok=True)
             (Path(app.doctreedir) / "environment.pickle").unlink(missing_ok=True)
-        note.write_text(layout)
 
     def outdated(self, app: Sphinx, env: BuildEnvironment, *_: Any) -> list[str]:
         """Name the pages to read again: those whose text or results changed."""
@@ -99,13 +96,8 @@ class Build:
         kinds = [env.domaindata["std"]["anonlabels"], env.domaindata["std"]["objects"]]
         kinds += [env.domaindata["math"]["objects"], env.domaindata["py"]["objects"]]
         named = [sorted(map(str, kind)) for kind in [*kinds, getattr(env, "proof_list", {})]]
-        targets = digest(
-            [named, sorted(kinds[0].items()), sorted(t.astext() for t in env.titles.values())]
-        )
-        note = Path(app.doctreedir) / "targets"
-        changed = not note.exists() or note.read_text() != targets
-        note.write_text(targets)
-        return list(env.found_docs) if changed else []
+        targets = [named, sorted(kinds[0].items()), sorted(t.astext() for t in env.titles.values())]
+        return list(env.found_docs) if _changed(app, "targets", targets) else []
 
     def offer_notebooks(
         self, app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: Any
@@ -125,6 +117,14 @@ class Build:
         passed, report = self.book.verdict(app._warncount, app.config.shapbook_accept)
         print(report, file=sys.stdout if passed else sys.stderr, flush=True)
         app.statuscode = app.statuscode or int(not passed)
+
+
+def _changed(app: Sphinx, name: str, state: object) -> bool:
+    """Note a state for the next build, and say whether the last build noted another."""
+    note, now = Path(app.doctreedir) / name, digest(state)
+    changed = note.exists() and note.read_text() != now
+    note.write_text(now)
+    return changed
 
 
 def _allow_parallel(app: Sphinx) -> None:

@@ -98,9 +98,8 @@ class Question(SphinxDirective):
             raise self.error(f"Answers must be numbers, or choices with labels, not {values}.")
         for k, answer in enumerate(answers):
             for other in answers[:k]:
-                if abs(answer.value - other.value) <= self._tolerance(answer) + self._tolerance(
-                    other
-                ):
+                reach = self._tolerance(answer) + self._tolerance(other)
+                if abs(answer.value - other.value) <= reach:
                     raise self.error(
                         f"The answers {other.value} and {answer.value} cannot be told apart."
                     )

@@ -1,6 +1,5 @@
-"""Read ``_toc.yml``, and narrow it to some of its pages."""
+"""Read ``_toc.yml``, and find the pages that it names."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,25 +20,18 @@ def read_toc(root: Path) -> dict[str, Any]:
         raise BookError(f"_toc.yml is not valid YAML. Check its indentation.\n{error}") from None
     if not isinstance(toc, dict) or "root" not in toc:
         raise BookError("_toc.yml needs a line that names the front page: root: book/index")
-    return select(toc, lambda name: True)
+    return _pruned(toc)
 
 
-def select(toc: dict[str, Any], keep: Callable[[str], bool]) -> dict[str, Any]:
-    """Keep the front page and the chosen pages."""
-
-    def pruned(entry: dict[str, Any]) -> dict[str, Any] | None:
-        if not isinstance(entry, dict) or "glob" in entry:
-            raise BookError(f"In _toc.yml, list each page as '- file: book/name', not {entry!r}.")
-        if "file" in entry and not keep(page_name(entry["file"])):
-            return None
-        kept = dict(entry)
-        for key in {"parts", "chapters", "sections"} & set(entry):
-            kept[key] = [child for child in map(pruned, entry[key] or []) if child]
-            if not kept[key]:
-                del kept[key]
-        return kept if {"root", "file", "url", "chapters"} & set(kept) else None
-
-    return pruned(toc) or {}
+def _pruned(entry: Any) -> dict[str, Any]:
+    if not isinstance(entry, dict) or "glob" in entry:
+        raise BookError(f"In _toc.yml, list each page as '- file: book/name', not {entry!r}.")
+    kept = dict(entry)
+    for key in {"parts", "chapters", "sections"} & set(entry):
+        kept[key] = [child for child in map(_pruned, entry[key] or []) if child]
+        if not kept[key]:
+            del kept[key]
+    return kept if {"root", "file", "url", "chapters"} & set(kept) else {}
 
 
 def page_name(file: str) -> str:

@@ -25,7 +25,7 @@ test-machines: .venv/book.ready ## check the pins with two threads, another BLAS
 	rm -rf _build/runs && OPENBLAS_CORETYPE=Nehalem NUMBA_CPU_NAME=generic \
 		NPY_DISABLE_CPU_FEATURES="X86_V3 X86_V4 AVX512_ICL AVX512_SPR" $(SHAPBOOK) build
 
-bench: .venv-bench/ready ## time lib and the build beside their peers (ONLY=peers, calls, scaling or build)
+bench: .venv-bench/ready ## time lib and the build beside their peers (ONLY=peers runs one part)
 	.venv-bench/bin/python -m benchmarks $(ONLY)
 
 lock: .venv/book.ready ## regenerate the lock files from pyproject.toml (UPGRADE=--upgrade for newer versions)

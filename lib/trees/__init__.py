@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lib.games import Floats
-from lib.outputs import Output, library_of
+from lib.models import library_of
+from lib.outputs import Output
 from lib.pipelines import UnsupportedModel
 from lib.trees.forest import Forest
 from lib.trees.from_lightgbm import read_lightgbm
