@@ -7,6 +7,7 @@ values. One plan serves every row, so a row's result does not depend on the rows
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
+from heapq import heapify, heappop, heappush
 from itertools import combinations
 from math import comb
 
@@ -137,8 +138,14 @@ def _allocate(n_pairs: int, mass: Floats, available: NDArray[np.int64]) -> NDArr
     """Share the pairs among the layers in proportion to their mass."""
     drawn = np.minimum(available, 2)
     drawn[0] = available[0]  # with every single player in, the regression has one solution
+    # Each layer bids for each further pair, less and less, and the highest bid wins.
+    bids = [(-mass[k] / (drawn[k] + 1), k) for k in range(len(mass)) if drawn[k] < available[k]]
+    heapify(bids)
     for _ in range(n_pairs - drawn.sum()):
-        drawn[np.argmax(mass / (drawn + 1) * (drawn < available))] += 1
+        _, k = heappop(bids)
+        drawn[k] += 1
+        if drawn[k] < available[k]:
+            heappush(bids, (-mass[k] / (drawn[k] + 1), k))
     return drawn
 
 
@@ -152,7 +159,9 @@ def _draw(n_players: int, size: int, count: int, available: int, rng: np.random.
         return masks
     distinct: dict[bytes, Masks] = {}
     while len(distinct) < count:
-        mask = rng.permutation(n_players) < size
-        mask = ~mask if 2 * size == n_players and not mask[0] else mask
-        distinct[mask.tobytes()] = mask
+        orders = np.tile(np.arange(n_players), (count - len(distinct), 1))
+        masks = rng.permuted(orders, axis=1) < size
+        if 2 * size == n_players:
+            masks ^= ~masks[:, [0]]
+        distinct |= {mask.tobytes(): mask for mask in masks}
     return np.array(list(distinct.values()))

@@ -1,7 +1,6 @@
-"""``explain``: choose a method, run it over blocks of rows, and label the result."""
+"""``explain``: choose a method, run it, and label the result."""
 
-from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lib import estimators
+from lib.blocks import over_rows
 from lib.estimators import Estimate, Plan
 from lib.explanation import Explanation
 from lib.games import MAX_PLAYERS, Floats, Game
@@ -22,7 +22,6 @@ from lib.tables import Groups
 METHODS = ("auto", "enumerate", "tree", "linear", "permutation", "kernel")
 DEFAULT_BUDGET = 2048
 CHEAP_EVALUATIONS = 2 * 10**7
-SECONDS_BEFORE_PROGRESS = 2
 MOST_FOR_KERNEL = 100  # players; with more, the regression is no more accurate than orders
 
 
@@ -114,10 +113,7 @@ def explain(
                     ) from None
     if result is None:
         method, plan = _plan(method, problem, len(rows), budget, seed)
-        block = max(1, 2**18 // len(plan.coalitions))
-        result = _over_rows(
-            partial(_by_plan, problem, plan), rows, len(problem.players), block, n_jobs
-        )
+        result = _by_plan(plan, problem, rows, background_outputs, n_jobs)
         gaps = base_value + result[0].sum(axis=1) - predictions
         require_repeatable(gaps, np.append(predictions, background_outputs))
 
@@ -194,8 +190,18 @@ def _plan(
     return method, sample(n_players, limit, seed)
 
 
-def _by_plan(problem: Problem, plan: Plan, rows: pd.DataFrame, progress: Any) -> Estimate:
-    return plan.solve(problem.worths(rows, plan.coalitions, progress))
+def _by_plan(
+    plan: Plan, problem: Problem, rows: pd.DataFrame, background_outputs: Floats, n_jobs: int | None
+) -> Estimate:
+    # Trees score hybrids faster when alike ones come together.
+    ranked = problem.background.take(np.argsort(background_outputs, kind="stable"))
+    problem = replace(problem, background=ranked)
+
+    def solve(block: pd.DataFrame, progress: Any) -> Estimate:
+        return plan.solve(problem.worths(block, plan.coalitions, progress))
+
+    block = max(1, 2**18 // len(plan.coalitions))
+    return over_rows(solve, rows, len(problem.players), block, n_jobs)
 
 
 def _by_shortcut(
@@ -215,40 +221,9 @@ def _by_shortcut(
     def solve(block: pd.DataFrame, progress: Any) -> Estimate:
         return shortcut.values(block, background), None
 
-    values, _ = _over_rows(solve, rows, len(problem.players), shortcut.block, n_jobs)
+    values, _ = over_rows(solve, rows, len(problem.players), shortcut.block, n_jobs)
     shortcut.require_close(values.sum(axis=1), predictions, base_value)
     return values, None
-
-
-def _over_rows(
-    solve: Callable[[pd.DataFrame, Any], Estimate],
-    rows: pd.DataFrame,
-    n_players: int,
-    block: int,
-    n_jobs: int | None,
-) -> Estimate:
-    """Solve block by block, with a progress bar if it takes more than a moment."""
-    from joblib import Parallel, delayed, effective_n_jobs
-    from tqdm import tqdm
-
-    workers = effective_n_jobs(n_jobs)
-    block = min(block, -(-len(rows) // workers))
-    parts = [slice(start, start + block) for start in range(0, len(rows), block)]
-    values, errors = np.empty((len(rows), n_players)), None
-    layout = "Explaining {percentage:3.0f}% |{bar}| {elapsed}, {remaining} to go"
-    with tqdm(
-        total=len(rows) * (1 + 1e-9), delay=SECONDS_BEFORE_PROGRESS, leave=False, bar_format=layout
-    ) as bar:
-        shared_bar = bar if workers == 1 else None
-        tasks = (delayed(solve)(rows.iloc[part], shared_bar) for part in parts)
-        results = Parallel(n_jobs=n_jobs, return_as="generator")(tasks)
-        for part, (part_values, part_errors) in zip(parts, results, strict=True):
-            values[part] = part_values
-            if part_errors is not None:
-                errors = np.empty_like(values) if errors is None else errors
-                errors[part] = part_errors
-            bar.update(max(0, min(part.stop, len(rows)) - bar.n))
-    return values, errors
 
 
 def _describe(problem: Problem, scale: str, name: str | None) -> str:

@@ -42,9 +42,10 @@ class Game:
     ) -> None:
         self.players = list(players)
         self._worth = worth
+        self._bits = {name: 1 << j for j, name in enumerate(self.players)}
         if not self.players:
             raise ValueError("A game needs at least one player.")
-        if len(set(self.players)) < len(self.players):
+        if len(self._bits) < len(self.players):
             raise ValueError(f"Each player needs a name of its own, but got {self.players}.")
         require_enumerable(len(self.players))
 
@@ -74,13 +75,13 @@ class Game:
         return [frozenset(some) for size in sizes for some in combinations(self.players, size)]
 
     def _members(self, number: int) -> frozenset[Any]:
-        return frozenset(name for j, name in enumerate(self.players) if number >> j & 1)
+        return frozenset([name for name, bit in self._bits.items() if number & bit])
 
     def _number(self, coalition: Iterable[Hashable]) -> int:
         members = set(coalition)
-        if strangers := members.difference(self.players):
+        if strangers := members.difference(self._bits):
             raise ValueError(f"{sorted(map(str, strangers))} are not among {self.players}.")
-        return sum(1 << j for j, name in enumerate(self.players) if name in members)
+        return sum(map(self._bits.__getitem__, members))
 
     def _checked(self, worths: ArrayLike) -> Floats:
         checked, count = np.array(worths, dtype=float), 2 ** len(self.players)
