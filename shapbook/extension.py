@@ -6,6 +6,8 @@ Sphinx is handed each page as a finished notebook, so MyST-NB only lays the outp
 import json
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -30,26 +32,23 @@ SOURCES_SECTION = "```{rubric} Sources\n```\n\n```{footbibliography}\n```"
 class Build:
     """The state of one build, with a method for each Sphinx event that it answers."""
 
+    names: list[str]
     book: Book
 
     def configure(self, app: Sphinx, config: Config) -> None:
-        """Execute the pages of the table of contents, and show Sphinx only those."""
+        """Show Sphinx only the pages of the table of contents."""
         root, scratch = Path(app.srcdir), Path(app.doctreedir)
-        try:
+        with _stopping_on_errors():
             contents = toc.read_toc(root)
             if config.shapbook_only:
                 contents = {"format": "jb-book", "root": config.shapbook_only}
-            names = toc.page_names(contents)
-            timeout = config.nb_execution_timeout
-            self.book = Book.execute(root, names, timeout if timeout and timeout > 0 else None)
-        except BookError as error:
-            sys.exit(f"{error}\nThe build failed.")
+            self.names = toc.page_names(contents)
+            config.include_patterns = [toc.require_file(root, name) for name in self.names]
 
         scratch.mkdir(parents=True, exist_ok=True)
         (scratch / "_toc.yml").write_text(toc.dump(contents), encoding="utf-8")
         config.external_toc_path = str(scratch / "_toc.yml")
-        config.include_patterns = [page.file for page in self.book.pages.values()]
-        config.shapbook_left_out = left_out.targets_left_out(root, names)
+        config.shapbook_left_out = left_out.targets_left_out(root, self.names)
         config.nb_custom_formats = {".md": ["nbformat.reads", {"as_version": 4}]}
         config.nb_execution_mode = "off"
         # MyST looks for a citation's footnote before the bibliography has made it.
@@ -66,6 +65,13 @@ class Build:
             shutil.rmtree(app.outdir, ignore_errors=True)
             Path(app.outdir).mkdir(exist_ok=True)
             (Path(app.doctreedir) / "environment.pickle").unlink(missing_ok=True)
+
+    def execute(self, app: Sphinx) -> None:
+        """Run the stale pages. While Sphinx was starting up, so were the workers."""
+        timeout = app.config.nb_execution_timeout
+        with _stopping_on_errors():
+            limit = timeout if timeout and timeout > 0 else None
+            self.book = Book.execute(Path(app.srcdir), self.names, limit)
 
     def outdated(self, app: Sphinx, env: BuildEnvironment, *_: Any) -> list[str]:
         """Name the pages to read again: those whose text or results changed."""
@@ -119,6 +125,15 @@ class Build:
         app.statuscode = app.statuscode or int(not passed)
 
 
+@contextmanager
+def _stopping_on_errors() -> Iterator[None]:
+    """End with the message alone, which Sphinx would bury in a traceback."""
+    try:
+        yield
+    except BookError as error:
+        sys.exit(f"{error}\nThe build failed.")
+
+
 def _changed(app: Sphinx, name: str, state: object) -> bool:
     """Note a state for the next build, and say whether the last build noted another."""
     note, now = Path(app.doctreedir) / name, digest(state)
@@ -159,6 +174,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", build.configure, priority=100)
     app.connect("builder-inited", _allow_parallel)
     app.connect("builder-inited", _keep_compiled_templates)
+    app.connect("builder-inited", build.execute, priority=900)
     app.connect("env-get-outdated", build.outdated)
     app.connect("source-read", build.substitute)
     app.connect("doctree-read", dressing.dress, priority=100)

@@ -103,7 +103,9 @@ def _without_claims(source: str) -> str:
 
 
 def _markdown(body: str) -> str:
-    soup = BeautifulSoup(body, "html.parser")
+    # Most of a page's tags only colour its code, and parsing them takes longer than all the rest.
+    plain = re.sub(r"(?s)<pre>.*?</pre>", lambda code: re.sub(r"</?span[^>]*>", "", code[0]), body)
+    soup = BeautifulSoup(plain, "html.parser")
 
     def marker(name: str) -> Any:
         return soup.new_tag("p", string=f"\ue000{name}\ue001")

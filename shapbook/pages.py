@@ -83,9 +83,7 @@ def lookup(cell: Any, address: Address) -> Any:
 
 def load_page(root: Path, name: str) -> Page:
     """Read ``name.md`` or ``name.ipynb``, and find its steps and its faults."""
-    file = toc.page_file(root, name)
-    if file is None:
-        raise BookError(f"_toc.yml lists {name}, but there is no {name}.md or {name}.ipynb.")
+    file = toc.require_file(root, name)
     text = read_text(root / file)
     if not text.strip():
         raise BookError(f"{file} is empty. Give it at least a title: # My chapter")

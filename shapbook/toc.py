@@ -44,6 +44,13 @@ def page_file(root: Path, name: str) -> str | None:
     return next((name + end for end in (".md", ".ipynb") if (root / (name + end)).is_file()), None)
 
 
+def require_file(root: Path, name: str) -> str:
+    """Return the file that holds a page of the contents, or say that it is missing."""
+    if file := page_file(root, name):
+        return file
+    raise BookError(f"_toc.yml lists {name}, but there is no {name}.md or {name}.ipynb.")
+
+
 def page_names(toc: dict[str, Any]) -> list[str]:
     """List the pages in reading order."""
     names = [page_name(toc[key]) for key in ("root", "file") if key in toc]
