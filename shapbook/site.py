@@ -2,6 +2,7 @@
 
 import gc
 import shutil
+import sys
 from pathlib import Path
 
 from shapbook import toc
@@ -12,6 +13,15 @@ from shapbook.runs import cores, start_workers
 def site_folder(root: Path) -> Path:
     """Return where the whole book's site is written."""
     return root / "_build" / "html"
+
+
+def prepare() -> None:
+    """Do what makes a build quick. It has to come before Sphinx is imported."""
+    gc.set_threshold(200_000)  # a build makes millions of objects and keeps nearly all of them
+    start_workers()  # their imports overlap with Sphinx's
+    # JupyterLab installs this optional part of jsonschema. It takes a second to import, and checks
+    # a format that no notebook uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 def build(root: Path, *, accept: bool = False, only: str | None = None) -> int:
@@ -27,8 +37,7 @@ def build(root: Path, *, accept: bool = False, only: str | None = None) -> int:
         [page] = toc.resolve([only], [toc.page_name(f.relative_to(root).as_posix()) for f in files])
         site = root / "_build" / "only" / Path(page).name / "html"
 
-    gc.set_threshold(200_000)  # a build makes millions of objects and keeps nearly all of them
-    start_workers()  # their imports overlap with Sphinx's
+    prepare()
     from jupyter_book.sphinx import build_sphinx
 
     settings = {"latex_individualpages": False, "shapbook_accept": accept, "shapbook_only": page}

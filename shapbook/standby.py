@@ -9,8 +9,8 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
-from shapbook import cli
-from shapbook.runs import environment, start_workers
+from shapbook import cli, site
+from shapbook.runs import environment
 
 
 class Standby:
@@ -41,7 +41,7 @@ class Standby:
 
 if __name__ == "__main__":
     with suppress(KeyboardInterrupt):
-        start_workers()
+        site.prepare()
         for name in ("jupyter_book.sphinx", "myst_nb.sphinx_ext", "shapbook.extension"):
             import_module(name)
         if sys.stdin.read():  # empty if the server has gone
