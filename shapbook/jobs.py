@@ -4,17 +4,21 @@ joblib's usual workers import everything afresh, which takes longer than most ex
 book. They also read files and warn out of the build's sight.
 """
 
+import atexit
 import io
 import multiprocessing
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import redirect_stderr
 from typing import Any
 
 import joblib
+from joblib.externals.loky import get_reusable_executor
+from joblib.parallel import LokyBackend
 
 from shapbook import inputs
 
@@ -30,10 +34,21 @@ def end_with_parent() -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
+def end_workers() -> None:
+    """Dismiss joblib's usual workers, which would idle for minutes and keep the page waiting."""
+    if multiprocessing.active_children():
+        get_reusable_executor(reuse=True).shutdown()
+        atexit._run_exitfuncs()  # they remove joblib's temporary folders, and a fork skips them
+
+
 def use_forks() -> None:
-    """Make forks joblib's default, where a fork is safe: OpenMP's threads do not survive one."""
-    if sys.platform == "linux" and os.environ.get("OMP_NUM_THREADS") == "1":
-        joblib.register_parallel_backend("forks", Forks, make_default=True)
+    """Make forks joblib's default, whenever a fork is safe."""
+
+    def choose(**options: Any) -> Any:
+        return LokyBackend(**options) if _has_native_threads() else Forks(**options)
+
+    if sys.platform == "linux":
+        joblib.register_parallel_backend("forks", choose, make_default=True)
 
 
 class Forks(joblib.ParallelBackendBase):
@@ -74,7 +89,16 @@ class Forks(joblib.ParallelBackendBase):
         """End the workers."""
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
+            # Linux lists the pool's threads for a moment longer than Python does.
+            deadline = time.monotonic() + 0.2
+            while _has_native_threads() and time.monotonic() < deadline:
+                time.sleep(0.001)
         self._pool = None
+
+
+def _has_native_threads() -> bool:
+    """Look for threads that compiled code has started. OpenMP's would hang a fork."""
+    return len(os.listdir("/proc/self/task")) > threading.active_count()
 
 
 def _perform(task: Callable[[], Any]) -> tuple[Any, dict[str, str], str]:

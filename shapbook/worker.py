@@ -136,8 +136,10 @@ def execute(root: Path, folder: Path, steps: list[tuple[str, str]], pipe: Any) -
         result, failure = session.run(kind, code)
         pipe.send((result, failure))
         if failure:
-            return
-    pipe.send(dict(inputs.READ))
+            break
+    else:
+        pipe.send(dict(inputs.READ))
+    jobs.end_workers()
 
 
 def _plain(value: Any) -> Any:

@@ -31,6 +31,13 @@ class TestParallelCells:
         (book.root / "book/far.txt").write_text("4")
         assert "pinned [21, 42], now [28, 56]" in book.shapbook("build").text
 
+    def test_a_library_that_started_its_own_threads_does_not_hang_a_task(self, book):
+        book.edit("_config.yml", "timeout: 60", "timeout: 30")
+        fit = "lightgbm.LGBMRegressor(n_jobs=2, verbose=-1).fit([[0], [1]] * 50, [0, 1] * 50)"
+        book.append(TWO, f"```{{code-cell}} python\nimport lightgbm\nmodel = {fit}\n```")
+        book.append(TWO, in_parallel(f"lambda k: k * {fit}.n_features_in_"))
+        assert "[1, 2]" in book.passes("pin")
+
     @pytest.mark.parametrize(
         ("task", "words"),
         [
@@ -45,6 +52,18 @@ class TestParallelCells:
         assert outcome.status == 1
         assert TWO in outcome.text
         assert words in outcome.text
+
+
+def test_a_page_leaves_none_of_joblibs_usual_workers_behind(book):
+    code = "joblib.Parallel(2, backend='loky')([joblib.delayed(os.getpid)()])"
+    save = f"open('worker', 'w').write(str({code}[0]));"
+    book.append(TWO, f"```{{code-cell}} python\nimport joblib, os\n{save}\n```")
+    with (book.root / "errors").open("w") as errors:  # a pipe would wait for a lingering worker
+        command = [sys.executable, "-m", "shapbook", "build"]
+        subprocess.run(command, cwd=book.root, stderr=errors, check=True)
+    assert book.read("errors") == ""
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(book.read("book/worker")), 0)
 
 
 @contextmanager
