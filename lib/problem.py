@@ -42,11 +42,12 @@ class Problem:
         step = min(PAIRS_AT_ONCE, max(1, 2**20 // len(self.background)))
         for start in range(0, len(worths), step):
             pairs = np.arange(start, min(start + step, len(worths)))
-            row, coalition = np.divmod(pairs, len(coalitions))
+            # One coalition for every row, then the next: trees score alike hybrids faster.
+            coalition, row = np.divmod(pairs, len(rows))
             worths[pairs] = worth(row, coalitions[coalition][:, self.owners])
             if progress is not None:
                 progress.update(len(pairs) / len(coalitions))
-        return worths.reshape(len(rows), -1)
+        return np.ascontiguousarray(worths.reshape(-1, len(rows)).T)
 
     def evaluations(self, n_rows: int, n_coalitions: int) -> int:
         """Count the hybrid rows that the model would have to score."""

@@ -17,7 +17,7 @@ def site_folder(root: Path) -> Path:
 
 def prepare() -> None:
     """Do what makes a build quick. It has to come before Sphinx is imported."""
-    gc.set_threshold(200_000)  # a build makes millions of objects and keeps nearly all of them
+    gc.set_threshold(1_000_000)  # a build makes millions of objects and keeps nearly all of them
     start_workers()  # their imports overlap with Sphinx's
     # JupyterLab installs this optional part of jsonschema. It takes a second to import, and checks
     # a format that no notebook uses.
