@@ -11,6 +11,7 @@ from benchmarks.common import print_row, render, seconds, simulated, timed
 from lib import Game, explain, interactions, owen, plots, shapley
 
 SIZES = list(product([1, 100_000], [5, 200]))
+SAMPLE, LONGEST = 200, 300  # a call that would take more seconds than that is scaled from a sample
 
 
 def explain_time(method: str, n_rows: int, n_features: int, as_frame: bool) -> str:
@@ -26,9 +27,9 @@ def explain_time(method: str, n_rows: int, n_features: int, as_frame: bool) -> s
     )
     call(rows[:1])
     if n_rows > 1:
-        few = rows[:10]
-        if timed(partial(call, few), 1)[0] > 0.3:
-            return "~" + seconds(timed(partial(call, rows[:30]), 1)[0] * n_rows / 30)
+        projected = timed(partial(call, rows[:SAMPLE]), 1)[0] * n_rows / SAMPLE
+        if projected > LONGEST:
+            return "~" + seconds(projected)
     return seconds(timed(partial(call, rows))[0])
 
 
