@@ -61,10 +61,13 @@ class Build:
 
     def _forget_other_layout(self, app: Sphinx, contents: dict[str, Any]) -> None:
         """Leave no file of a dropped chapter, or of a solution now hidden, in the site."""
-        if _changed(app, "layout", [contents, app.config.shapbook_solutions]):
+        note = Path(app.doctreedir) / "layout"
+        layout = digest([contents, app.config.shapbook_solutions])
+        if note.exists() and note.read_text() != layout:
             shutil.rmtree(app.outdir, ignore_errors=True)
             Path(app.outdir).mkdir(exist_ok=True)
             (Path(app.doctreedir) / "environment.pickle").unlink(missing_ok=True)
+        note.write_text(layout)  # last, so that an interrupted clearing is done again
 
     def execute(self, app: Sphinx) -> None:
         """Run the stale pages. While Sphinx was starting up, so were the workers."""
@@ -102,8 +105,13 @@ class Build:
         kinds = [env.domaindata["std"]["anonlabels"], env.domaindata["std"]["objects"]]
         kinds += [env.domaindata["math"]["objects"], env.domaindata["py"]["objects"]]
         named = [sorted(map(str, kind)) for kind in [*kinds, getattr(env, "proof_list", {})]]
-        targets = [named, sorted(kinds[0].items()), sorted(t.astext() for t in env.titles.values())]
-        return list(env.found_docs) if _changed(app, "targets", targets) else []
+        targets = digest(
+            [named, sorted(kinds[0].items()), sorted(t.astext() for t in env.titles.values())]
+        )
+        note = Path(app.doctreedir) / "targets"
+        changed = not note.exists() or note.read_text() != targets
+        note.write_text(targets)
+        return list(env.found_docs) if changed else []
 
     def offer_notebooks(
         self, app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: Any
@@ -132,14 +140,6 @@ def _stopping_on_errors() -> Iterator[None]:
         yield
     except BookError as error:
         sys.exit(f"{error}\nThe build failed.")
-
-
-def _changed(app: Sphinx, name: str, state: object) -> bool:
-    """Note a state for the next build, and say whether the last build noted another."""
-    note, now = Path(app.doctreedir) / name, digest(state)
-    changed = note.exists() and note.read_text() != now
-    note.write_text(now)
-    return changed
 
 
 def _allow_parallel(app: Sphinx) -> None:
