@@ -12,7 +12,7 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 LISTED = $(shell sed -n 's|^[ -]*file: *book/\([A-Za-z0-9_-]*\).*|requirements/\1.txt|p' _toc.yml)
 READY := .venv/book.ready $(patsubst requirements/%.txt,.venv/for-%.ready,$(wildcard $(LISTED)))
 
-.PHONY: html pin serve notebooks pdf clean help
+.PHONY: html pin serve notebooks slides pdf clean help
 
 html: $(READY) ## execute the book, check every number, write _build/html (the default)
 	@$(SHAPBOOK) build
@@ -25,6 +25,9 @@ serve: $(READY) ## serve the site on localhost and rebuild on save (PORT=8000)
 
 notebooks: $(READY) ## write student and solution notebooks to _build/notebooks
 	@$(SHAPBOOK) notebooks
+
+slides: $(READY) ## write a deck for each chapter to _build/slides
+	@$(SHAPBOOK) slides
 
 pdf: $(READY) .venv/pdf.ready ## print the book to _build/book.pdf (needs Chromium or Chrome)
 	@$(SHAPBOOK) pdf

@@ -12,6 +12,7 @@ BOOK_COMMANDS = {
     "pin": "accept changed values, printing each one, old and new",
     "serve": "serve the site on localhost, and rebuild it on save",
     "notebooks": "write student and solution notebooks to _build/notebooks",
+    "slides": "write a deck for each chapter to _build/slides",
     "pdf": "print the whole book to _build/book.pdf",
     "clean": "delete everything that was built",
 }
@@ -85,10 +86,10 @@ def _run(options: argparse.Namespace, root: Path) -> int:
         serve(root, options.port)
     elif status := build.build(root):
         return status
-    elif options.command == "notebooks":
-        from shapbook.export.folders import collect_notebooks
+    elif options.command in ("notebooks", "slides"):
+        from shapbook.export.folders import collect_notebooks, collect_slides
 
-        collect_notebooks(root)
+        (collect_slides if options.command == "slides" else collect_notebooks)(root)
     else:
         from shapbook.export.pdf import print_book
 

@@ -14,7 +14,7 @@ from sphinx.locale import admonitionlabels
 from sphinx_exercise.nodes import solution_node
 
 TAGS = re.compile(r"<(script|style).*?</\1>|<[^>]*>", re.DOTALL)
-UNWRITTEN = {"question-reply", "toctree-wrapper"}
+UNWRITTEN = {"question-reply", "exercise-check", "toctree-wrapper"}
 
 
 def escaped(text: str) -> str:
@@ -51,8 +51,8 @@ class Markdown:
             return f"**{label}.** {self.inline(node)}"
         if isinstance(node, nodes.term):
             return f"**{self.inline(node)}**"
-        if isinstance(node, nodes.inline):  # a question's choice
-            return f"- {self.inline(node)}"
+        if "letter" in node:  # a question's choice
+            return f"**({node['letter']})** {self.inline(node)}"
         if isinstance(node, nodes.TextElement | nodes.Inline):
             return self.inline(node).strip()
         return self._holder(node)

@@ -1,5 +1,6 @@
 """Make a student notebook and a solution notebook from each page's parsed document."""
 
+import base64
 import json
 import re
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from shapbook.files import PACKAGE, read_text
 from shapbook.source.pages import Page, tags
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+OWN_IMPORT = r"from shapbook\..*"  # the two files run as one, where there is no shapbook
 INSTALL = """\
 # Installs the book's package, if it is missing.
 try:
@@ -24,18 +26,10 @@ except ImportError:
     %pip install --quiet "{wheel}"\
 """
 CHECK = """\
-# Bookkeeping: this makes %%check, which tries a cell on an exercise's cases. Run it and read on.
-_grading = {{}}
-exec({grading!r}, _grading)
-
-
-def _check(line, code):
-    tried = _grading["attempt"](_exercise["given"], code, _exercise["cases"])
-    judged = _exercise["cases"], tried["results"], _exercise["key"]
-    print(tried["printed"] + (tried["error"] or _grading["judge"](*judged)[1]))
-
-
-get_ipython().register_magic_function(_check, "cell", "check")\
+# Bookkeeping: this makes the magics that check your answers. Run it and read on.
+_checks = {{}}
+exec({code!r}, _checks)
+_checks["install"](get_ipython(), {keys!r})\
 """
 
 
@@ -55,11 +49,14 @@ def write_notebooks(
     """Write the notebooks into ``folder``. Return their files' names, by the words for them."""
     if not any(step.kind in ("cell", "coding") for step in page.steps):
         return {}
-    cells, stem = list(_Reader(page, prose).cells(doctree)), Path(page.name).name
-    if "coding" in page.names_used:
-        cells.insert(
-            1, Cell("code", CHECK.format(grading=read_text(PACKAGE / "coding/grading.py")))
+    reader = _Reader(page, prose)
+    cells, stem = list(reader.cells(doctree)), Path(page.name).name
+    if reader.keys:
+        code = "\n".join(
+            read_text(PACKAGE / "coding" / file) for file in ("grading.py", "magics.py")
         )
+        keys = base64.b64encode(json.dumps(reader.keys).encode()).decode()  # not read by accident
+        cells.insert(1, Cell("code", CHECK.format(code=re.sub(OWN_IMPORT, "", code), keys=keys)))
     if wheel:
         cells.insert(1, Cell("code", INSTALL.format(wheel=wheel)))
     editions = {"notebook": (f"{stem}.ipynb", [cell for cell in cells if not cell.is_secret])}
@@ -97,6 +94,7 @@ class _Reader:
 
     def __init__(self, page: Page, prose: Markdown) -> None:
         self._prose, self._waiting = prose, list(_code_cells(page))
+        self.keys: dict[str, Any] = {}  # what checks each question and coding exercise
 
     def cells(self, doctree: Any) -> Iterator[Cell]:
         """Yield the cells of both editions."""
@@ -118,10 +116,29 @@ class _Reader:
             yield Cell("markdown", text, is_secret)
             if is_exercise_node(node):
                 yield Cell("code", "# Your work.", is_secret)
+            for box in node.findall(nodes.container):
+                if "question" in box["classes"]:
+                    if "exercise-check" in box.parent["classes"]:
+                        yield Cell("markdown", self._prose.block(box), is_secret)
+                    yield from self._question(box, is_secret)
+
+    def _question(self, box: Any, is_secret: bool) -> Iterator[Cell]:
+        answers = [
+            reply["answer"] | {"reply": "\n\n".join(map(self._prose.block, reply.children))}
+            for reply in box.findall(nodes.container)
+            if "answer" in reply
+        ]
+        if answers:  # there are none with solutions off
+            number = str(1 + sum(map(str.isdigit, self.keys)))
+            self.keys[number] = answers
+            what = "a number or an expression" if "value" in answers[0] else "your answer's letter"
+            yield Cell(
+                "code", f"# Put {what} in place of the dots.\n%check {number} ...", is_secret
+            )
 
     def _exercise(self, box: Any, is_secret: bool) -> Iterator[Cell]:
         """A magic keeps the exercise's names apart from the chapter's, as they are on the site."""
-        work = box["exercise"]
+        work, label = box["exercise"], f"exercise-{1 + sum(not key.isdigit() for key in self.keys)}"
         shown = [
             part for part in box if not {"coding-starter", "coding-answer"} & set(part["classes"])
         ]
@@ -130,14 +147,11 @@ class _Reader:
             "#### " + "\n\n".join(filter(None, map(self._prose.block, shown))),
             is_secret,
         )
-        known = {name: work[name] for name in ("given", "cases", "key")}
-        yield Cell(
-            "code", f"# Bookkeeping: what checks the next cell.\n_exercise = {known!r}", is_secret
-        )
-        yield Cell("code", f"%%check\n{work['starter']}", is_secret)
+        self.keys[label] = {name: work[name] for name in ("given", "cases", "key")}
+        yield Cell("code", f"%%check {label}\n{work['starter']}", is_secret)
         for part in box:
             if "coding-answer" in part["classes"]:
-                yield Cell("code", f"%%check\n{part.astext()}", True)
+                yield Cell("code", f"%%check {label}\n{part.astext()}", True)
 
 
 def _code_cells(page: Page) -> Iterator[tuple[int, Cell]]:

@@ -10,6 +10,7 @@ from sphinx.util.docutils import SphinxDirective
 
 from shapbook.coding.exercise import Exercise
 from shapbook.source.markup import decoded
+from shapbook.sphinx.dressing import raw_html
 
 CONTROLS = """<div class="coding-controls"><button type="button" class="coding-run">Run</button>
 <button type="button" class="coding-reset">Start again</button>
@@ -43,16 +44,12 @@ class Coding(SphinxDirective):
         box["exercise"] = facts  # for the notebooks
         controls = CONTROLS if self.config.shapbook_run_in_page else ""
         data = f'data-key="{escape(label)}" data-exercise="{escape(json.dumps(facts))}"'
-        box += _html(f'<form class="coding-work mathjax_ignore" {data}>{controls}</form>')
+        box += raw_html(f'<form class="coding-work mathjax_ignore" {data}>{controls}</form>')
         if self.config.shapbook_solutions:
-            box += _html('<details class="coding-solution"><summary>Show a solution</summary>')
-            box += [_code(exercise.solution, "coding-answer"), _html("</details>")]
+            box += raw_html('<details class="coding-solution"><summary>Show a solution</summary>')
+            box += [_code(exercise.solution, "coding-answer"), raw_html("</details>")]
         return [box]
 
 
 def _code(text: str, name: str) -> nodes.Node:
     return nodes.literal_block(text, text, language="python", classes=[name])
-
-
-def _html(text: str) -> nodes.Node:
-    return nodes.raw("", text, format="html")

@@ -9,17 +9,30 @@ from typing import Any
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
-from sphinx_exercise.nodes import solution_node
+from sphinx_exercise.nodes import is_exercise_node, solution_node
 
 LOGGER = logging.getLogger(__name__)
 EXPLORERS = "book/_static/explorers"
 
 
-def remove_solutions(app: Sphinx, doctree: nodes.document) -> None:
-    """Take the solutions out, if the course is built without them."""
-    if not app.config.shapbook_solutions:
-        for solution in list(doctree.findall(solution_node)):
+def raw_html(text: str) -> nodes.raw:
+    """Wrap markup that the builder wrote."""
+    return nodes.raw("", text, format="html")
+
+
+def settle_solutions(app: Sphinx, doctree: nodes.document) -> None:
+    """Take the solutions out, or else move each one's questions up into its exercise."""
+    exercises: dict[str, Any] = {node["label"]: node for node in doctree.findall(is_exercise_node)}  # type: ignore[index]
+    for solution in list(doctree.findall(solution_node)):
+        boxes = [box for box in solution.findall(nodes.container) if "question" in box["classes"]]
+        if not app.config.shapbook_solutions:
             solution.parent.remove(solution)
+        elif boxes and solution["target_label"] in exercises:
+            for box in boxes:
+                box.parent.remove(box)
+            fold = raw_html("<details><summary>Check your answer</summary>"), raw_html("</details>")
+            check = nodes.container("", fold[0], *boxes, fold[1], classes=["exercise-check"])
+            exercises[solution["target_label"]] += check
 
 
 def dress(app: Sphinx, doctree: nodes.document) -> None:
@@ -93,7 +106,7 @@ def _add_explorer(app: Sphinx, cell: nodes.Element, explorer: dict[str, Any]) ->
         data = escape(json.dumps(explorer["data"], separators=(",", ":")))
         attributes = f'data-explorer="{escape(name)}" data-values="{data}"'
         tag = f'<div class="explorer mathjax_ignore" {attributes}></div>'
-        figure.insert(1, nodes.raw("", tag, format="html"))
+        figure.insert(1, raw_html(tag))
     return name
 
 

@@ -21,8 +21,9 @@ from shapbook.check.verdict import Book
 from shapbook.coding import runtime
 from shapbook.export import notebooks
 from shapbook.export.markdown import Markdown
-from shapbook.files import digest
+from shapbook.files import digest, fingerprint
 from shapbook.problems import BookError
+from shapbook.slides import deck, marks
 from shapbook.source import toc
 from shapbook.sphinx import dressing, getting, left_out, quoted, search
 from shapbook.sphinx.coding import Coding
@@ -31,6 +32,7 @@ from shapbook.sphinx.record import BuildRecord, record
 
 STATIC = Path(__file__).with_name("static")
 EXTENSIONS = ["sphinx_exercise", "sphinx_proof", "sphinxcontrib.bibtex", "sphinx-mathjax-offline"]
+SYNTAX = ["html_image", "attrs_inline"]  # <img>, and [words]{.slide}
 FAILED_FOOTER = """.extra_footer { font-size: 0; }
 .extra_footer::after { font-size: 1rem; content: "This build failed. Its numbers are unchecked."; }
 """
@@ -68,7 +70,7 @@ class Build:
         # MyST looks for a citation's footnote before the bibliography has made it.
         config.suppress_warnings = [*config.suppress_warnings, "myst.footnote"]
         config.suppress_warnings += ["bibtex.duplicate_citation", "bibtex.duplicate_label"]
-        config.myst_enable_extensions = {*config.myst_enable_extensions, "html_image"}
+        config.myst_enable_extensions = {*config.myst_enable_extensions, *SYNTAX}
         config.html_domain_indices = False  # no page links to them
         config.html_copy_source = False  # the sources hold the answers
         config.myst_footnote_transition = False
@@ -99,6 +101,7 @@ class Build:
             has_exercises = any("coding" in page.names_used for page in self.book.pages.values())
             if has_exercises and app.config.shapbook_run_in_page:
                 runtime.install(Path(app.outdir) / "_runtime")
+        deck.install_reveal(app)
         self.wheel = getting.build_wheel(app)
 
     def outdated(self, app: Sphinx, env: BuildEnvironment, *_: Any) -> list[str]:
@@ -129,7 +132,7 @@ class Build:
         source[0] = json.dumps(notebook, default=str)
 
     def relink(self, app: Sphinx, env: BuildEnvironment) -> list[str]:
-        """Write every page again if a link target came or went, so that broken links show."""
+        """Write every page again if a link target came or went, or a style or script changed."""
         kinds = [env.domaindata["std"]["anonlabels"], env.domaindata["std"]["objects"]]
         kinds += [env.domaindata["math"]["objects"], env.domaindata["py"]["objects"]]
         named = [sorted(map(str, kind)) for kind in [*kinds, getattr(env, "proof_list", {})]]
@@ -140,23 +143,29 @@ class Build:
             for key, item in listing.values.items()
             if key.startswith("glue ")
         ]
-        targets = digest([named, sorted(kinds[0].items()), titles, glued])
+        # Sphinx copies styles and scripts only when it has some page to write.
+        folders = [Path(app.confdir, folder) for folder in app.config.html_static_path]
+        assets = [fingerprint(file) for folder in folders for file in sorted(folder.rglob("*"))]
+        targets = digest([named, sorted(kinds[0].items()), titles, glued, assets])
         note = Path(app.doctreedir) / "targets"
         changed = not note.exists() or note.read_text() != targets
         note.write_text(targets)
         return list(env.found_docs) if changed else []
 
-    def offer_notebooks(
+    def offer_editions(
         self, app: Sphinx, name: str, template: str, context: dict[str, Any], doctree: Any
     ) -> None:
-        """Write a page's notebooks beside it, and link to them under its title."""
+        """Write a page's notebooks and slides beside it, and link to them under its title."""
         if (page := self.book.pages.get(name)) is None:
             return
         folder, prose = (Path(app.outdir) / name).parent, Markdown(app, name)
         wheel = self.wheel and (getting.site_address(app) or "../" * name.count("/")) + self.wheel
         solutions = app.config.shapbook_solutions
-        if files := notebooks.write_notebooks(page, doctree, prose, folder, wheel, solutions):
-            links = getting.notebook_links(app, name, files, context["pathto"](getting.PAGE))
+        files = notebooks.write_notebooks(page, doctree, prose, folder, wheel, solutions)
+        is_front = name == self.names[0] and not app.config.shapbook_only
+        wants_deck = page.notebook.metadata.get("slides", not is_front)
+        slides = deck.write_deck(app, name, doctree, context) if wants_deck else None
+        if links := getting.page_links(app, name, files, slides, context["pathto"](getting.PAGE)):
             context["body"] = context["body"].replace("</h1>", f"</h1>{links}", 1)
 
     def judge(self, app: Sphinx, exception: Exception | None) -> None:
@@ -219,6 +228,9 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("question", Question)
     app.add_directive("coding", Coding)
     app.add_directive("build-record", BuildRecord)
+    app.add_node(marks.mark, html=(marks.skip, None))
+    for name in marks.NAMES:
+        app.add_directive(name, marks.Mark)
     app.add_post_transform(left_out.UnlinkLeftOut)
     app.add_css_file("shapbook.css", priority=700)
     app.add_css_file("verdict.css", priority=700)
@@ -235,12 +247,13 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("source-read", build.substitute)
     app.connect("doctree-read", dressing.dress, priority=100)
     app.connect("doctree-read", quoted.note_files, priority=110)
-    app.connect("doctree-read", dressing.remove_solutions, priority=120)  # pins are the same
+    app.connect("doctree-read", marks.warn_of_stray_marks, priority=110)
+    app.connect("doctree-read", dressing.settle_solutions, priority=120)  # pins are the same
     if "sphinx.ext.autodoc" in app.config.extensions:
         app.setup_extension("sphinx.ext.autodoc")
         app.connect("autodoc-process-docstring", quoted.note_docstring)
     app.connect("env-updated", build.relink)
-    app.connect("html-page-context", build.offer_notebooks, priority=800)
+    app.connect("html-page-context", build.offer_editions, priority=800)
     app.connect("html-page-context", dressing.add_page_parts, priority=900)
     app.connect("html-page-context", search.note_page)
     app.connect("html-collect-pages", search.add_page)

@@ -63,14 +63,23 @@ def site_address(app: Sphinx) -> str:
     return owner and f"https://{host}/" + f"{name}/" * (name.lower() != host)
 
 
-def notebook_links(app: Sphinx, name: str, files: dict[str, str], how_to_run: str) -> str:
+def page_links(
+    app: Sphinx, name: str, notebooks: dict[str, str], slides: str | None, how_to_run: str
+) -> str:
     """Return the line under a page's title. Colab reads the branch that the workflow fills."""
-    links = [f'<a href="{quote(file)}" download>{words}</a>' for words, file in files.items()]
-    links.append(f'<a href="{escape(how_to_run)}">how to run it</a>')
-    if published_from := _workflow_repository(Path(app.srcdir)):
-        address = quote(f"github/{published_from}/blob/{NOTEBOOK_BRANCH}/{name}.ipynb")
-        links.append(f'<a href="https://colab.research.google.com/{address}">Open in Colab</a>')
-    return f'<p class="page-downloads">Download: {" · ".join(links)}</p>'
+    links = [f'<a href="{quote(slides)}">Slides</a>'] if slides else []
+    if notebooks:
+        files = [
+            f'<a href="{quote(file)}" download>{words}</a>' for words, file in notebooks.items()
+        ]
+        links += [
+            f"Download: {' · '.join(files)}",
+            f'<a href="{escape(how_to_run)}">how to run it</a>',
+        ]
+        if published_from := _workflow_repository(Path(app.srcdir)):
+            address = quote(f"github/{published_from}/blob/{NOTEBOOK_BRANCH}/{name}.ipynb")
+            links.append(f'<a href="https://colab.research.google.com/{address}">Open in Colab</a>')
+    return f'<p class="page-downloads">{" · ".join(links)}</p>' if links else ""
 
 
 def _workflow_repository(root: Path) -> str:

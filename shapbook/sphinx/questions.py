@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from html import escape
+from string import ascii_lowercase
 from typing import Any, ClassVar
 
 from docutils import nodes
@@ -11,6 +12,7 @@ from docutils.statemachine import StringList
 from sphinx.util.docutils import SphinxDirective
 
 from shapbook.files import digest
+from shapbook.sphinx.dressing import raw_html
 
 FIELD = '<input type="text" aria-label="Your answer" placeholder="Your answer" autocomplete="off">'
 ITEM = re.compile(r"`(?P<value>[^`]*)`(?P<label>.*?)=>(?P<reply>.+)", re.DOTALL)
@@ -50,21 +52,21 @@ class Question(SphinxDirective):
         checks = self.config.shapbook_solutions
         if checks:
             # A reader's kept answer belongs to this wording, wherever the question moves.
-            box += _html(f'<form novalidate data-key="{digest(prompt.split())[:12]}">')
+            box += raw_html(f'<form novalidate data-key="{digest(prompt.split())[:12]}">')
         for k, answer in enumerate(answers if is_choice else []):
             label, _ = self.state.inline_text(" ".join(answer.label.split()), self.lineno)
             spoken = escape("".join(part.astext() for part in label))  # typeset maths is mute
             control = f'<input type="radio" name="{name}" value="{k}" aria-label="{spoken}">'
-            box += _html(f'<label class="question-choice">{control if checks else ""}<span>')
-            box += nodes.inline("", "", *label)
-            box += _html("</span></label>")
+            box += raw_html(f'<label class="question-choice">{control if checks else ""}<span>')
+            box += nodes.inline("", "", *label, letter=ascii_lowercase[k % 26])
+            box += raw_html("</span></label>")
         if checks:
             box.extend(self._checker(answers, is_choice))
         return [box]
 
     def _checker(self, answers: list[Answer], is_choice: bool) -> list[nodes.Node]:
         parts = [
-            _html(
+            raw_html(
                 f'<div class="question-controls">{"" if is_choice else FIELD}'
                 '<button type="submit">Check</button>'
                 '<button type="button" class="question-reveal" hidden>Show the answer</button>'
@@ -80,9 +82,11 @@ class Question(SphinxDirective):
                     "value": float(f"{round(answer.value, 12):.10g}"),
                     "tolerance": self._tolerance(answer),
                 }
-            parts.append(_html(f'<div data-answer="{escape(json.dumps(data))}" hidden>'))
-            parts += [self._parsed(answer.reply, "question-reply"), _html("</div>")]
-        return [*parts, _html("</div>")]
+            parts.append(raw_html(f'<div data-answer="{escape(json.dumps(data))}" hidden>'))
+            reply = self._parsed(answer.reply, "question-reply")
+            reply["answer"] = data  # for the notebooks and the slides
+            parts += [reply, raw_html("</div>")]
+        return [*parts, raw_html("</div>")]
 
     def _tolerance(self, answer: Answer) -> float:
         """Accept two decimals, or two significant digits for a small number."""
@@ -112,7 +116,3 @@ class Question(SphinxDirective):
         lines = text.strip().replace("\n  ", "\n").split("\n")
         self.state.nested_parse(StringList(lines), self.content_offset, part)
         return part
-
-
-def _html(text: str) -> nodes.Node:
-    return nodes.raw("", text, format="html")

@@ -1,0 +1,1 @@
+"""Make a deck from each chapter's parsed document."""
