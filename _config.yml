@@ -1,4 +1,4 @@
-title: Shapley Values, Worked Out
+title: Shapley Values, Worked Out  # names the site, its menu, the slides and the PDF
 author: the Shapley Values, Worked Out contributors
 copyright: "2026"
 logo: book/_static/logo.svg
@@ -25,6 +25,7 @@ sphinx:
     shapbook_solutions: true  # false leaves every solution and answer out of the site
     shapbook_run_in_page: true  # false leaves out the Python that runs coding exercises (18 MB)
     shapbook_repository: ""  # the sources' address, if the git remote is not the right one
+    shapbook_original: ""  # the whole book's site, for links to the chapters that you leave out
     html_static_path: [book/_static]
     html_css_files: [book.css, explorers.css]
     myst_heading_anchors: 3
@@ -47,7 +48,8 @@ sphinx:
       use_fullscreen_button: false
       footer_content_items: [extra-footer.html]
       extra_footer: >-
-        From <em>Shapley Values, Worked Out</em>. Text and figures: CC BY 4.0. Code: MIT.
-        Every computed number on this page was checked when the book was built.
+        From <em>Shapley Values, Worked Out</em>, by its contributors. Text and figures:
+        <a href="https://creativecommons.org/licenses/by/4.0/">CC BY 4.0</a>. Code: MIT.
+        Every computed number here was checked when the book was built.
       pygments_light_style: a11y-high-contrast-light
       pygments_dark_style: a11y-high-contrast-dark

@@ -1,4 +1,4 @@
-# Delete, reorder or add lines, then run `make`. Links to a chapter left out become plain text.
+# Delete, reorder or add lines, then run `make`.
 format: jb-book
 root: book/index
 parts:

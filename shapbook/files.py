@@ -3,6 +3,9 @@
 import hashlib
 import os
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from shapbook.problems import BookError
 
@@ -20,6 +23,25 @@ def read_text(path: Path) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise BookError(f"{path} is not UTF-8 text ({error}). Save it as UTF-8.") from None
+
+
+def read_yaml(path: Path) -> Any:
+    """Read settings, or name the line that is wrong."""
+    try:
+        return yaml.safe_load(read_text(path))
+    except yaml.YAMLError as error:
+        line, message = yaml_fault(error)
+        raise BookError(f"{path.name}:{line + 1}: {message}") from None
+
+
+def yaml_fault(error: Any) -> tuple[int, str]:
+    """Return the line of an error in YAML, counted from 0, and words for it."""
+    place, cause = getattr(error, "problem_mark", None), getattr(error, "problem", error)
+    remedy = "If the value holds a colon or starts with a symbol, put it in quotes. Otherwise, "
+    return (
+        place.line if place else 0,
+        f"this is not valid YAML ({cause}).\n{remedy}check its indentation.",
+    )
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -11,7 +11,7 @@ from shapbook.check.shown import Listing, Shown, list_page
 from shapbook.execute.runner import Run, environment, run_pages
 from shapbook.files import digest, fingerprint, write_atomically
 from shapbook.problems import BookError
-from shapbook.source import toc
+from shapbook.source import structure, toc
 from shapbook.source.pages import Page, load_page
 
 UPGRADE = (
@@ -47,7 +47,12 @@ class Book:
         installed = environment()
         load = cache(partial(_kept_page, root, installed))
         runs = run_pages(root, names, load, installed, timeout)
-        return cls(root, {name: load(name) for name in names}, runs)
+        pages = {name: load(name) for name in names}
+        faults = [fault for page in pages.values() for fault in page.faults]
+        labels = [label for page in pages.values() for label in page.labels]
+        if faults := faults or list(structure.label_faults(labels)):
+            raise BookError("\n".join(map(str, faults)))
+        return cls(root, pages, runs)
 
     @cached_property
     def listings(self) -> dict[str, Listing]:

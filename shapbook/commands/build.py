@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from shapbook.execute.runner import cores, start_kernels
-from shapbook.files import site_folder
+from shapbook.files import read_yaml, site_folder
 from shapbook.problems import BookError
 from shapbook.source import toc
 
@@ -27,6 +27,8 @@ def build(root: Path, *, accept: bool = False, only: str | None = None) -> int:
     toc.read_toc(root)
     if not (root / "_config.yml").is_file():
         raise BookError(f"{root} has no _config.yml. Run this in a book's folder, or name one.")
+    if not isinstance(read_yaml(root / "_config.yml"), dict | None):
+        raise BookError("_config.yml must hold settings, such as: title: My course")
     site, page = site_folder(root), ""
     if only:
         [page] = toc.resolve([only], list(toc.all_pages(root)))

@@ -37,6 +37,9 @@ def _parser() -> argparse.ArgumentParser:
     fork = commands.add_parser("fork", help="start a course of your own from some chapters")
     fork.add_argument("folder", type=Path, help="a new or empty folder")
     fork.add_argument("--chapters", help="names separated by commas (default: all)")
+    fork.add_argument("--title", help="the course's name (default: the book's)")
+    fork.add_argument("--author", help="your name, for the site, the slides and the PDF")
+    fork.add_argument("--original", metavar="URL", help="the book's site, to link what is left out")
 
     homework = commands.add_parser("homework", help="write each student a different assignment")
     homework.add_argument("class_list", type=Path, help="a CSV file with a column of names")
@@ -69,7 +72,8 @@ def _run(options: argparse.Namespace, root: Path) -> int:
     elif options.command == "fork":
         from shapbook.commands.fork import fork
 
-        fork(root, None if options.chapters is None else options.chapters.split(","))
+        chapters = None if options.chapters is None else options.chapters.split(",")
+        fork(root, chapters, options.title, options.author, options.original)
     elif options.command == "homework":
         from shapbook.homework.roster import read_roster
         from shapbook.homework.setting import set_homework

@@ -1,12 +1,13 @@
 """Copy some chapters, and all that they need, into a course of their own."""
 
 import json
+import re
 import shutil
 import tempfile
 from pathlib import Path
 
 from shapbook.check import pins
-from shapbook.files import PACKAGE, read_text
+from shapbook.files import PACKAGE, read_text, read_yaml
 from shapbook.problems import BookError
 from shapbook.source import toc
 from shapbook.sphinx import left_out
@@ -47,7 +48,25 @@ def _clutter(folder: str, names: list[str]) -> set[str]:
     return {"__pycache__", ".ipynb_checkpoints", *["course"] * (Path(folder) == PACKAGE)}
 
 
-def fork(destination: Path, chapters: list[str] | None) -> None:
+def _configure(course: Path, **settings: str | None) -> None:
+    """Change some lines of ``_config.yml``, and keep its comments."""
+    lines = read_text(course / "_config.yml").split("\n")
+    for k, line in enumerate(lines):
+        found = re.fullmatch(r"( *(\w+): ).*?(  #.*)?", line)
+        if found and (value := settings.get(found[2])):
+            lines[k] = found[1] + json.dumps(value, ensure_ascii=False) + (found[3] or "")
+        elif line.startswith("  baseurl:"):  # the course will have an address of its own
+            lines[k] = '  baseurl: ""'
+    (course / "_config.yml").write_text("\n".join(lines), "utf-8")
+
+
+def fork(
+    destination: Path,
+    chapters: list[str] | None,
+    title: str | None = None,
+    author: str | None = None,
+    original: str | None = None,
+) -> None:
     """Write a self-contained course into a new or empty folder."""
     # A wheel carries the course inside the package. In a checkout it lies beside it.
     source = PACKAGE / "course" if (PACKAGE / "course").is_dir() else PACKAGE.parent
@@ -61,14 +80,13 @@ def fork(destination: Path, chapters: list[str] | None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         course = Path(scratch)
         originals = {name: source / name for name in COPIED}
-        for name, original in (
-            originals | {"lib": PACKAGE.parent / "lib", "shapbook": PACKAGE}
-        ).items():
+        originals |= {"lib": PACKAGE.parent / "lib", "shapbook": PACKAGE}
+        for name, path in originals.items():
             (course / name).parent.mkdir(parents=True, exist_ok=True)
-            if original.is_dir():
-                shutil.copytree(original, course / name, ignore=_clutter)
+            if path.is_dir():
+                shutil.copytree(path, course / name, ignore=_clutter)
             else:
-                shutil.copy(original, course / name)
+                shutil.copy(path, course / name)
 
         kept = [front, *chosen]
         targets = left_out.targets_left_out(source, kept)
@@ -89,6 +107,8 @@ def fork(destination: Path, chapters: list[str] | None) -> None:
         }
         text = read_text(source / "_toc.yml") if chapters is None else toc.dump(listing)
         (course / "_toc.yml").write_text(text, "utf-8")
+        published = (read_yaml(source / "_config.yml").get("html") or {}).get("baseurl")
+        _configure(course, title=title, author=author, shapbook_original=original or published)
         (course / "README.md").write_text(README, "utf-8")
         try:
             destination.mkdir(parents=True, exist_ok=True)

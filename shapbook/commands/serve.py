@@ -1,6 +1,7 @@
 """Serve the site on localhost, and rebuild it whenever a file is saved."""
 
 import threading
+import time
 from contextlib import closing
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -13,6 +14,13 @@ from shapbook.commands.standby import Standby
 from shapbook.files import site_folder
 from shapbook.problems import BookError
 from shapbook.source import toc
+
+RELOADER = """<script>
+setInterval(async () => {
+  const build = await fetch("/.build").then((reply) => reply.text(), () => null);
+  if (build !== null && build !== "%s") location.reload();
+}, 500);
+</script>"""
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -30,10 +38,34 @@ class QuietHandler(SimpleHTTPRequestHandler):
         """Say nothing."""
 
 
-def start_server(folder: Path, port: int = 0) -> ThreadingHTTPServer:
+class ReloadingHandler(QuietHandler):
+    """Adds to each page a script that reloads it after a build. The files are not changed."""
+
+    build = ""  # differs after each one
+
+    def do_GET(self) -> None:
+        """Answer with the build's name, a page, or any other file."""
+        path = Path(self.translate_path(self.path))
+        path = path / "index.html" if self.path.partition("?")[0].endswith("/") else path
+        if self.path == "/.build":
+            self._send(self.build.encode())
+        elif path.suffix == ".html" and path.is_file():
+            self._send(path.read_bytes() + (RELOADER % self.build).encode())
+        else:
+            super().do_GET()
+
+    def _send(self, content: bytes) -> None:
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html; charset=utf-8")
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content)
+
+
+def start_server(folder: Path, port: int = 0, handler: Any = QuietHandler) -> ThreadingHTTPServer:
     """Serve a folder to this computer only, in the background. Port 0 takes any free one."""
     try:
-        server = ThreadingHTTPServer(("127.0.0.1", port), partial(QuietHandler, directory=folder))
+        server = ThreadingHTTPServer(("127.0.0.1", port), partial(handler, directory=folder))
     except (OSError, OverflowError) as error:
         raise BookError(
             f"Cannot serve on port {port} ({error}). Choose another with PORT= or --port."
@@ -45,7 +77,7 @@ def start_server(folder: Path, port: int = 0) -> ThreadingHTTPServer:
 def serve(root: Path, port: int) -> None:
     """Build, then build again after each save, until interrupted."""
     toc.read_toc(root)
-    server = start_server(site_folder(root), port)
+    server = start_server(site_folder(root), port, ReloadingHandler)
 
     def is_source(change: Any, path: str) -> bool:
         inner = Path(path).relative_to(root)
@@ -59,4 +91,5 @@ def serve(root: Path, port: int) -> None:
         for turn, changed in enumerate(changes):
             if changed or turn == 0:
                 standby.build()
-                print(f"Serving {address} (reload after saving; Ctrl-C stops)", flush=True)
+                ReloadingHandler.build = str(time.time_ns())
+                print(f"Serving {address} (pages reload when you save; Ctrl-C stops)", flush=True)

@@ -8,6 +8,7 @@ import builtins
 import json
 import multiprocessing
 import os
+import re
 import sys
 import tempfile
 import traceback
@@ -30,6 +31,8 @@ from shapbook.coding.exercise import Exercise
 from shapbook.execute import claims, inputs, jobs, steady
 from shapbook.execute.protocol import HOOKS, NOTE
 from shapbook.figures.picture import as_output
+
+NO_NEWS = re.compile(rf"{HOOKS}|^raise ")  # lines of a traceback that tell an author nothing
 
 
 def serve(root: Path, folder: Path, scratch: Path, vouched_for: list[str], pipe: Any) -> None:
@@ -147,8 +150,9 @@ class Hooks:
         frames = traceback.extract_tb(error.__traceback__)
         own = [f for f in frames if self._shell.compile.format_code_name(f.filename) and f.line]
         headline = "".join(traceback.format_exception_only(error)).strip()
-        lines = [f"at: {frame.line}" for frame in own if HOOKS not in str(frame.line)]
-        line = own[0].lineno if own else getattr(error, "lineno", None)
+        lines = [f"at: {frame.line}" for frame in own if not NO_NEWS.search(str(frame.line))]
+        here = [frame.lineno for frame in own if frame.filename == own[0].filename]
+        line = here[-1] if own else getattr(error, "lineno", None)
         self._note(error="\n".join([f"raised {headline}", *lines]), line=line or 1)
 
 

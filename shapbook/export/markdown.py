@@ -10,7 +10,6 @@ from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
-from sphinx.locale import admonitionlabels
 from sphinx_exercise.nodes import solution_node
 
 TAGS = re.compile(r"<(script|style).*?</\1>|<[^>]*>", re.DOTALL)
@@ -86,8 +85,6 @@ class Markdown:
             return "\n".join(bullet + indent(part, "   ")[3:] for part in parts)
         if isinstance(node, nodes.footnote | nodes.citation):
             return f"\\[{node[0].astext()}] " + "\n\n".join(parts)
-        if node.tagname in admonitionlabels:
-            parts.insert(0, f"#### {admonitionlabels[node.tagname]}")
         text = "\n\n".join(parts)
         return indent(text, "> ", lambda _: True) if isinstance(node, nodes.block_quote) else text
 
@@ -112,11 +109,10 @@ class Markdown:
 
     def _picture(self, image: Any) -> str:
         """Embed it, as the notebook travels alone."""
-        path, alt = (
-            self._root / next(iter(image["candidates"].values())),
-            escaped(image.get("alt", "")),
-        )
-        if not path.is_file():
+        file, alt = next(iter(image["candidates"].values())), escaped(image.get("alt", ""))
+        if file.startswith("data:"):
+            return f"![{alt}]({file})"
+        if not (path := self._root / file).is_file():
             return alt
         content = base64.b64encode(path.read_bytes()).decode()
         return f"![{alt}](data:{mimetypes.guess_type(path)[0]};base64,{content})"

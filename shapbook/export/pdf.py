@@ -1,6 +1,7 @@
 """Print the whole book: join the site's pages into one, and let Chromium paginate it."""
 
 import io
+import json
 import posixpath
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,13 @@ from urllib.parse import unquote, urlsplit
 from bs4 import BeautifulSoup
 
 from shapbook.export.browser import chromium
-from shapbook.files import site_folder
+from shapbook.files import read_yaml, site_folder
 from shapbook.source import toc
 
 PRINT_STYLE = Path(__file__).with_name("print.css")
 ASSETS = "link[rel=stylesheet], script[src*=mathjax], script:-soup-contains('window.MathJax')"
+# Code that the site folds away only draws, and paper cannot unfold it.
+NOT_ON_PAPER = "details.hide, .headerlink, .explorer, .toctree-wrapper, .exercise-check, .route"
 BLANK = """<!doctype html><html lang="en" data-theme="light">
 <head><meta charset="utf-8"></head><body class="bd-content"></body></html>"""
 FOOTER = '<div style="width:100%;text-align:center;font-size:9px" class="pageNumber"></div>'
@@ -33,7 +36,7 @@ NUMBER_CONTENTS = """numbers => document.querySelectorAll('.book-contents a').fo
 def print_book(root: Path) -> None:
     """Write ``_build/book.pdf`` from the built site."""
     joined, target = root / "_build" / "book.html", root / "_build" / "book.pdf"
-    joined.write_text(_one_page(site_folder(root), toc.read_toc(root)), encoding="utf-8")
+    joined.write_text(_one_page(root), encoding="utf-8")
     with chromium() as browser:
         page = browser.new_page(color_scheme="light")
         page.goto(joined.as_uri(), timeout=0)
@@ -56,7 +59,8 @@ def _page_numbers(pdf: bytes) -> dict[str, int]:
     }
 
 
-def _one_page(site: Path, contents: dict[str, Any]) -> str:
+def _one_page(root: Path) -> str:
+    site, contents = site_folder(root), toc.read_toc(root)
     names = toc.page_names(contents)
     book = BeautifulSoup(BLANK, "html.parser")
     head, body = book.select("head, body")
@@ -67,24 +71,56 @@ def _one_page(site: Path, contents: dict[str, Any]) -> str:
         _relocate(page, name, names)
         for asset in page.select(ASSETS):
             assets[str(asset)] = asset
+        if name == names[0]:
+            body.append(_title_page(book, page, read_yaml(root / "_config.yml") or {}))
         [article] = page.select("article.bd-article")
-        # Code that the site folds away only draws, and paper cannot unfold it.
-        for extra in article.select("details.hide, .headerlink, .explorer, .toctree-wrapper"):
+        for extra in article.select(NOT_ON_PAPER):
             extra.decompose()
+        _list_answers(book, article)
         article["id"], titles[name] = name, article.select("h1")[0].get_text()
         body.append(article)
 
-    head.extend([book.new_tag("title", string=titles[names[0]]), *assets.values()])
+    head.extend([book.new_tag("title", string=body.select("h1")[0].get_text()), *assets.values()])
     head.append(book.new_tag("style", string=PRINT_STYLE.read_text(encoding="utf-8")))
     listing = book.new_tag("nav", attrs={"class": "bd-article book-contents"})
     listing.append(book.new_tag("h1", string="Contents"))
-    for part in contents.get("parts", [{"chapters": contents.get("chapters", [])}]):
-        if "caption" in part:
-            listing.append(book.new_tag("h3", string=part["caption"]))
-        for name in toc.page_names(part):
+    for caption, pages in [("", names[:1]), *toc.parts(contents)]:
+        if caption:
+            listing.append(book.new_tag("h3", string=caption))
+        for name in pages:
             listing.append(book.new_tag("a", href=f"#{name}", string=titles[name]))
     body.insert(1, listing)
     return str(book)
+
+
+def _title_page(book: BeautifulSoup, front: BeautifulSoup, settings: dict[str, Any]) -> Any:
+    """Name the course and its author, and give the credit that the site's footer gives."""
+    sheet = book.new_tag("header", attrs={"class": "bd-article title-page"})
+    sheet.append(book.new_tag("h1", string=str(settings.get("title", ""))))
+    sheet.append(book.new_tag("p", string=str(settings.get("author", ""))))
+    for link in front.select(".extra_footer a:not([href])"):
+        link.parent.contents[-1].extract()  # type: ignore[union-attr]  # its full stop
+        link.decompose()
+    sheet.extend(front.select(".extra_footer"))
+    return sheet
+
+
+def _list_answers(book: BeautifulSoup, article: Any) -> None:
+    """Number a chapter's questions, and answer them at its end if the site has solutions."""
+    answers = book.new_tag("ol", attrs={"class": "answers"})
+    for number, question in enumerate(article.select(".question"), start=1):
+        question.select_one(".question-title").append(f" {number}")
+        for k, reply in enumerate(question.select("[data-answer]")):
+            if (known := json.loads(reply["data-answer"]))["right"]:
+                value = known.get("value")
+                words = f"({chr(ord('a') + k)})" if value is None else f"{value:,.6g}"
+                answers.append(item := book.new_tag("li"))
+                item.append(book.new_tag("strong", string=words.replace("-", "\N{MINUS SIGN}")))
+                item.extend(reply.select(".question-reply"))
+    if answers.contents:
+        article.extend([book.new_tag("h2", string="Answers to “Check yourself”"), answers])
+    for solution in article.select("details.coding-solution"):
+        solution["open"], solution.summary.string = "", "A solution"
 
 
 def _relocate(page: BeautifulSoup, name: str, names: list[str]) -> None:

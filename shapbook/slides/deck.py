@@ -8,6 +8,7 @@ from typing import Any
 from docutils import nodes
 from markupsafe import Markup
 from sphinx.application import Sphinx
+from sphinx.locale import admonitionlabels
 from sphinx.util.docutils import new_document
 
 from shapbook.slides.choosing import Slide, choose_slides
@@ -39,7 +40,7 @@ def write_deck(app: Sphinx, name: str, doctree: Any, context: dict[str, Any]) ->
         "chapter": Markup(_html(app, first.section[0].children)),
         "number": number,
         "notes": _html(app, first.notes),
-        "slides": [_laid_out(app, slide) for slide in rest],
+        "slides": [_laid_out(app, slide, first) for slide in rest],
         "explorers": sorted(set(app.env.metadata[name].get("explorers", []))),
         "styles": [s if isinstance(s, str) else s[0] for s in app.config.html_css_files],
         "course": app.config.html_title,
@@ -52,7 +53,7 @@ def write_deck(app: Sphinx, name: str, doctree: Any, context: dict[str, Any]) ->
     return path.name
 
 
-def _laid_out(app: Sphinx, slide: Slide) -> dict[str, str]:
+def _laid_out(app: Sphinx, slide: Slide, first: Slide) -> dict[str, str]:
     """Put pictures on one side and words on the other. A caption's opening can be the heading."""
     heading, pictures, words = slide.heading, [], []
     for block in slide.blocks:
@@ -69,7 +70,8 @@ def _laid_out(app: Sphinx, slide: Slide) -> dict[str, str]:
                 slide.notes[:0] = parts
             else:
                 words += parts
-    section = _html(app, slide.section[0].children)
+    is_above_title = isinstance(slide.section, nodes.document)
+    section = _html(app, (first if is_above_title else slide).section[0].children)
     replies = [
         holder
         for block in slide.blocks
@@ -106,6 +108,8 @@ def _html(app: Sphinx, parts: list[Any]) -> str:
     for node in list(holder.findall(nodes.Element, include_self=False)):
         if isinstance(node, nodes.footnote_reference) or NOT_ON_SLIDES & set(node["classes"]):
             node.parent.remove(node)
+        elif node.tagname in admonitionlabels:  # writing the page gave it a title already
+            node.pop(0)
         elif _is_unwrapped(node):
             node.parent.replace(node, node.children)
     writer = builder.create_translator(document, builder)

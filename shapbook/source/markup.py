@@ -16,9 +16,14 @@ from shapbook.source import vocabulary
 from shapbook.source.typed import NOT_SHOWN, blank, typed_numbers
 from shapbook.source.vocabulary import is_among
 
-BLOCKS = MarkdownIt().disable("inline").use(colon_fence_plugin).use(myst_block_plugin)
 
-NOT_MARKDOWN = {"math", "eval-rst", "raw", "csv-table", "parsed-literal", "line-block"}
+def block_parser() -> MarkdownIt:
+    """Make a parser that finds blocks, and does not look inside them."""
+    return MarkdownIt().disable("inline").use(colon_fence_plugin).use(myst_block_plugin)
+
+
+BLOCKS = block_parser()
+NOT_MARKDOWN = {"code-cell", "math", "eval-rst", "raw", "csv-table", "parsed-literal", "line-block"}
 SPAN = re.compile(
     r"\\[`$]|(?:\{(?P<role>[\w:-]+)\})?(?<!`)(?P<ticks>`+)(?!`)"
     r"(?P<body>(?:(?!\n\s*\n).)+?)(?<!`)(?P=ticks)(?!`)",
@@ -28,12 +33,18 @@ MATHS = re.compile(r"\$\$.+?\$\$|\$(?:(?!\n\s*\n)[^$])+\$", re.DOTALL)
 RST_NAME = re.compile(r"^\s*\.\. (?:\|[^|]*\| )?(?P<directive>[\w:-]+?)::|:(?P<role>[\w:-]+):`")
 FROM_FILE = re.compile(r"^\s*:?(file|url):\s*\S")
 SUBSTITUTION = re.compile(r"\{\{.+?\}\}")
+# Markdown and docutils would both mangle a file's name with a space in it.
+PICTURE = re.compile(
+    r"(?:!\[[^\]]*\]\(|^[ \t>]*[`~:]{3,}\{(?:figure|image)\} +)"
+    r"(?P<file>attachment:[^\n)]+|[^\s<)][^\n\"]*?\.(?:png|jpe?g|gif|svg|webp))(?=\)| +\"| *$)",
+    re.MULTILINE | re.IGNORECASE,
+)
 BARE_NUMBER = re.compile(r"[-+\N{MINUS SIGN}]?[\d.]+%?")
 
 
 @dataclass(frozen=True)
 class Hole:
-    """Text to replace: an ``{eval}``, a ``{given}``, an answer or a coding exercise's key."""
+    """Text to replace: an ``{eval}``, a ``{given}``, an answer, an exercise's key or a picture."""
 
     kind: str
     code: str
@@ -56,7 +67,7 @@ def scan(text: str) -> Scan:
     """Find the holes and the typed numbers, passing over code."""
     found, lines = Scan(), text.split("\n")
     kinds = ["prose"] * len(lines)
-    for first, last, name in _fences(text):
+    for first, last, name in fences(text):
         found.names.add(name)
         if name:
             found.complaints += _directive_faults(name, lines, first, last)
@@ -70,9 +81,17 @@ def scan(text: str) -> Scan:
             for edge in (first, last - 1):
                 fence = r"[`~:]{3,}(\{(figure|image)\}.*|\{[^}]*\})?"  # a file's name is not shown
                 lines[edge] = re.sub(fence, blank, lines[edge])
+    shown = "\n".join(lines)
+    for match in PICTURE.finditer(
+        SPAN.sub(lambda m: m[0] if len(m["ticks"] or "") > 2 else blank(m), text)
+    ):
+        if kinds[line := text.count("\n", 0, match.start())] != "literal":
+            start, end = match.span("file")
+            found.holes.append(Hole("picture", match["file"], start, end, line))
+            shown = shown[:start] + " " * (end - start) + shown[end:]
     visible = "\n".join(
         " " * len(line) if kind == "literal" else line
-        for line, kind in zip(lines, kinds, strict=True)
+        for line, kind in zip(shown.split("\n"), kinds, strict=True)
     )
 
     spans = []
@@ -153,11 +172,16 @@ def fill(text: str, holes: list[Hole], values: list[Any], markdown: bool = True)
             shown = f" ={base64.b64encode(json.dumps(value).encode()).decode()}"
         elif hole.kind == "answer":
             shown = f"`{json.dumps(value)}`"
+        elif hole.kind == "picture":
+            shown = value.replace(" ", "%20")
         elif hole.in_maths:
             shown = _as_tex(value)
         else:
             shown = re.sub(r"(?<![\w)])-(?=\.?\d)", "\N{MINUS SIGN}", " ".join(value.split()))
-            shown = as_plain_text(shown) if markdown else shown
+            if markdown:
+                would_be_typeset = re.search(r"--|\.\.\.", shown)
+                shown = as_plain_text(shown)
+                shown = f"[{shown}]{{.verbatim}}" if would_be_typeset else shown
         text = text[: hole.start] + shown + text[hole.end :]
     return text
 
@@ -175,14 +199,24 @@ def _as_tex(value: str) -> str:
     return rf"\text{{{safe}}}"
 
 
-def _fences(text: str, offset: int = 0, indented: bool = False) -> Iterator[tuple[int, int, str]]:
+def fences(text: str, offset: int = 0, indented: bool = False) -> Iterator[tuple[int, int, str]]:
     """Yield the lines and directive name of each fence, outer ones first; no name means code."""
     if indented:  # a glossary's definitions are indented, and are not code
         text = re.sub(r"(?m)^[ \t]+", "", text)
     for token in BLOCKS.parse(text):
         if token.map and token.type in ("fence", "colon_fence", "code_block", "myst_line_comment"):
-            directive = re.match(r"\{(.+?)\}", token.info.strip())
-            name = directive[1] if directive else "div" if token.type == "colon_fence" else ""
+            name = directive_name(token)
             yield offset + token.map[0], offset + token.map[1], name
-            if name and name not in vocabulary.CODE_DIRECTIVES | NOT_MARKDOWN:
-                yield from _fences(token.content, offset + token.map[0] + 1, name == "glossary")
+            if holds_markdown(name):
+                yield from fences(token.content, offset + token.map[0] + 1, name == "glossary")
+
+
+def directive_name(token: Any) -> str:
+    """Return the name in a fence's braces, or "" for code and for any other block."""
+    directive = re.match(r"\{(.+?)\}", token.info.strip())
+    return directive[1] if directive else "div" if token.type == "colon_fence" else ""
+
+
+def holds_markdown(name: str) -> bool:
+    """Say whether a directive's content is Markdown."""
+    return bool(name) and name not in vocabulary.CODE_DIRECTIVES | NOT_MARKDOWN

@@ -5,8 +5,10 @@ import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import nbformat
 from myst_nb.core.read import is_myst_markdown_notebook, read_myst_markdown_notebook
@@ -15,10 +17,12 @@ from myst_parser.config.main import MdParserConfig
 from shapbook.coding.exercise import LABEL
 from shapbook.files import digest, read_text
 from shapbook.problems import LINES_PER_CELL, BookError, Problem
-from shapbook.source import markup, toc
+from shapbook.source import markup, structure, toc
+from shapbook.source.typed import typed_numbers
 
 SYNTAX = MdParserConfig(enable_extensions={"colon_fence"})
 FRONT_MATTER = "---\nfile_format: mystnb\nkernelspec:\n  name: python3\n---"
+WRITTEN = ("given", "picture")  # the kinds of hole that nothing computes
 Address = tuple[str, ...]  # the keys that lead from a cell to one of its texts
 CAPTION: Address = ("metadata", "mystnb", "figure", "caption")
 FIGURE_NAME: Address = ("metadata", "mystnb", "figure", "name")
@@ -54,12 +58,19 @@ class Page:
     steps: list[Step] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     holes: dict[tuple[int, Address], list[markup.Hole]] = field(default_factory=dict)
+    faults: list[Problem] = field(default_factory=list)  # with any, it cannot even be read
+    labels: list[structure.Label] = field(default_factory=list)
     names_used: set[str] = field(default_factory=set)  # of directives and roles
 
     @property
     def is_notebook(self) -> bool:
         """Say whether the file was saved by Jupyter, and not written as Markdown."""
         return self.file.endswith(".ipynb")
+
+    @property
+    def summary(self) -> str:
+        """The line about it in the front page's route."""
+        return str(self.notebook.metadata.get("summary", ""))
 
     @property
     def vouched_for(self) -> list[str]:
@@ -99,10 +110,21 @@ class Page:
                     cell.metadata.explorer.data = next(remaining, None)
             for address, text in _texts(cell):
                 holes = self.holes[index, address]
-                values = [h.code if h.kind == "given" else next(remaining, "??") for h in holes]
+                values = [
+                    _written(h, cell) if h.kind in WRITTEN else next(remaining, "??") for h in holes
+                ]
                 filled = markup.fill(text, holes, values, markdown=address != ALT)
                 lookup(cell, address[:-1])[address[-1]] = filled
         return notebook
+
+
+def _written(hole: markup.Hole, cell: Any) -> str:
+    """Return what fills a hole that is not computed. A notebook may hold its own pictures."""
+    attached = lookup(cell, ("attachments", unquote(hole.code.removeprefix("attachment:"))))
+    if hole.kind == "picture" and attached:
+        kind, content = next(iter(attached.items()))
+        return f"data:{kind};base64,{''.join(content.split())}"
+    return hole.code
 
 
 def lookup(cell: Any, address: Address) -> Any:
@@ -140,6 +162,10 @@ def load_page(root: Path, name: str) -> Page:
     text = read_text(root / file)
     if not text.strip():
         raise BookError(f"{file} is empty. Give it at least a title: # My chapter")
+    if file.endswith(".md"):
+        for line, fault in chain(structure.unclosed(text), structure.unreadable_settings(text)):
+            faults = [Problem(file, line + 1, fault)]  # any later ones may follow from this
+            return Page(name, file, text, nbformat.v4.new_notebook(), faults=faults)
     try:
         if file.endswith(".md"):
             notebook = read_myst_markdown_notebook(
@@ -156,21 +182,25 @@ def load_page(root: Path, name: str) -> Page:
     starts = notebook.metadata.get("source_map") or [
         LINES_PER_CELL * (index + 1) for index in range(len(notebook.cells))
     ]
-    lines = text.split("\n")
+    lines, stretches = text.split("\n"), []
     for index, (cell, start) in enumerate(zip(notebook.cells, starts, strict=True)):
         cell.id = f"cell-{index}"
         if cell.cell_type == "code":
             _read_cell(page, index, start)
         for address, content in _texts(cell):
             first = start + 1 if page.is_notebook else find_line(lines, content, start)
+            stretches += [(first, content)] * (address == SOURCE)
             found = markup.scan(content)
             page.names_used |= found.names
             page.holes[index, address] = found.holes
             for line, message in found.complaints:
                 page.complain(first + line, message)
-            computed = (hole for hole in found.holes if hole.kind != "given")
+            computed = (hole for hole in found.holes if hole.kind not in WRITTEN)
             page.steps += [Step(h.kind, h.code, first + h.line, index) for h in computed]
 
+    _check_structure(page, stretches)
+    for _, number in typed_numbers(page.summary):
+        page.complain(find_line(lines, "summary", 0), f"the number {number} is typed. Leave it out")
     exercises = [step for step in page.steps if step.kind == "coding"]
     for k, step in enumerate(exercises):
         if step.name in [earlier.name for earlier in exercises[:k]]:
@@ -203,11 +233,22 @@ def summary(code: str) -> str:
     return text if len(text) <= 100 else text[:97] + "..."
 
 
+def _check_structure(page: Page, stretches: list[tuple[int, str]]) -> None:
+    faults = list(structure.unpaired(stretches))
+    for first, content in stretches:
+        faults += structure.unclosed(content, first) if page.is_notebook else []
+        page.labels += structure.labels_in(content, page.file, first)
+    page.faults += [Problem(page.file, *fault) for fault in sorted(faults)[:1]]
+
+
 def _read_cell(page: Page, index: int, line: int) -> None:
     cell = page.notebook.cells[index]
     if "skip-execution" in tags(cell):
         page.complain(line, "a cell tagged skip-execution is not executed. Show it as ```python")
     page.steps.append(Step("cell", cell.source, line, index, "raises-exception" in tags(cell)))
+    if name := lookup(cell, FIGURE_NAME):
+        at = line if page.is_notebook else find_line(page.text.split("\n"), str(name), line)
+        page.labels.append(structure.Label("figure", str(name), page.file, at))
     if data := lookup(cell, EXPLORER_DATA):
         page.steps.append(Step("explorer", str(data), line, index))
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from shapbook.files import read_text
+from shapbook.files import read_yaml
 from shapbook.problems import BookError
 
 
@@ -14,10 +14,7 @@ def read_toc(root: Path) -> dict[str, Any]:
     path = root / "_toc.yml"
     if not path.is_file():
         raise BookError(f"{root} has no _toc.yml. Run this in a book's folder, or name one.")
-    try:
-        toc = yaml.safe_load(read_text(path))
-    except yaml.YAMLError as error:
-        raise BookError(f"_toc.yml is not valid YAML. Check its indentation.\n{error}") from None
+    toc = read_yaml(path)
     if not isinstance(toc, dict) or "root" not in toc:
         raise BookError("_toc.yml needs a line that names the front page: root: book/index")
     return _pruned(toc)
@@ -73,6 +70,12 @@ def page_names(toc: dict[str, Any]) -> list[str]:
     for key in ("parts", "chapters", "sections"):
         names += [name for child in toc.get(key, []) for name in page_names(child)]
     return names
+
+
+def parts(toc: dict[str, Any]) -> list[tuple[str, list[str]]]:
+    """List each part's caption and pages. A book without parts is one, with no caption."""
+    whole = {key: item for key, item in toc.items() if key != "root"}
+    return [(str(part.get("caption", "")), page_names(part)) for part in toc.get("parts", [whole])]
 
 
 def resolve(short_names: list[str], choices: list[str]) -> list[str]:

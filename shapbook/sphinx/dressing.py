@@ -8,11 +8,26 @@ from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.transforms import SphinxTransform
 from sphinx.util import logging
 from sphinx_exercise.nodes import is_exercise_node, solution_node
 
+from shapbook.sphinx.reporting import warn
+
 LOGGER = logging.getLogger(__name__)
 EXPLORERS = "book/_static/explorers"
+
+
+class KeepVerbatim(SphinxTransform):
+    """Keep the dashes and dots of computed text from being turned into other characters."""
+
+    default_priority = 700  # before smart quotes
+
+    def apply(self, **kwargs: Any) -> None:
+        """Exempt each such piece of text."""
+        for span in self.document.findall(nodes.inline):
+            if "verbatim" in span["classes"]:
+                span["support_smartquotes"] = False
 
 
 def raw_html(text: str) -> nodes.raw:
@@ -22,7 +37,7 @@ def raw_html(text: str) -> nodes.raw:
 
 def settle_solutions(app: Sphinx, doctree: nodes.document) -> None:
     """Take the solutions out, or else move each one's questions up into its exercise."""
-    exercises: dict[str, Any] = {node["label"]: node for node in doctree.findall(is_exercise_node)}  # type: ignore[index]
+    exercises: dict[str, Any] = {node["label"]: node for node in doctree.findall(is_exercise_node)}
     for solution in list(doctree.findall(solution_node)):
         boxes = [box for box in solution.findall(nodes.container) if "question" in box["classes"]]
         if not app.config.shapbook_solutions:
@@ -56,17 +71,12 @@ def dress(app: Sphinx, doctree: nodes.document) -> None:
     for box in doctree.findall(nodes.admonition):
         if {"proof", "dropdown"} <= set(box["classes"]):
             _title_proof(box)
-    _warn_of_omissions(doctree)
-
-
-def _warn_of_omissions(doctree: nodes.document) -> None:
     for paragraph in doctree.findall(nodes.paragraph):
         prose = "".join(part for part in paragraph.children if isinstance(part, nodes.Text))
-        if unresolved := re.search(r"\[\^[\w-]+\]", prose):  # MyST leaves it as plain text
-            LOGGER.warning("the footnote %s is not defined", unresolved[0], location=paragraph)
-    for image in doctree.findall(nodes.image):
-        if not image.get("alt") and not ("alt" in image and "plot" in image["classes"]):
-            LOGGER.warning("the image %s has no alt text", image["uri"], location=image)
+        if note := re.search(r"\[\^[\w-]+\]", prose):  # MyST leaves it as plain text
+            warn(
+                app, paragraph, f"the footnote is not defined. Add a line: {note[0]}: ...", note[0]
+            )
 
 
 def _title_proof(proof: nodes.Element) -> None:

@@ -25,14 +25,23 @@ from shapbook.files import digest, fingerprint
 from shapbook.problems import BookError
 from shapbook.slides import deck, marks
 from shapbook.source import toc
-from shapbook.sphinx import dressing, getting, left_out, quoted, search
+from shapbook.sphinx import (
+    dressing,
+    front,
+    getting,
+    left_out,
+    pictures,
+    quoted,
+    reporting,
+    search,
+    tex,
+)
 from shapbook.sphinx.coding import Coding
 from shapbook.sphinx.questions import Question
 from shapbook.sphinx.record import BuildRecord, record
 
 STATIC = Path(__file__).with_name("static")
 EXTENSIONS = ["sphinx_exercise", "sphinx_proof", "sphinxcontrib.bibtex", "sphinx-mathjax-offline"]
-SYNTAX = ["html_image", "attrs_inline"]  # <img>, and [words]{.slide}
 FAILED_FOOTER = """.extra_footer { font-size: 0; }
 .extra_footer::after { font-size: 1rem; content: "This build failed. Its numbers are unchecked."; }
 """
@@ -47,6 +56,7 @@ SOURCES = {
 class Build:
     """The state of one build, with a method for each Sphinx event that it answers."""
 
+    contents: dict[str, Any]
     names: list[str]
     book: Book
     wheel: str | None
@@ -58,7 +68,7 @@ class Build:
             contents = toc.read_toc(root)
             if config.shapbook_only:
                 contents = {"format": "jb-book", "root": config.shapbook_only}
-            self.names = toc.page_names(contents)
+            self.contents, self.names = contents, toc.page_names(contents)
             config.include_patterns = [toc.require_file(root, name) for name in self.names]
 
         scratch.mkdir(parents=True, exist_ok=True)
@@ -70,7 +80,10 @@ class Build:
         # MyST looks for a citation's footnote before the bibliography has made it.
         config.suppress_warnings = [*config.suppress_warnings, "myst.footnote"]
         config.suppress_warnings += ["bibtex.duplicate_citation", "bibtex.duplicate_label"]
-        config.myst_enable_extensions = {*config.myst_enable_extensions, *SYNTAX}
+        # The first is for [words]{.slide}. The second reads <img> less well than pictures.py.
+        config.myst_enable_extensions = {*config.myst_enable_extensions, "attrs_inline"} - {
+            "html_image"
+        }
         config.html_domain_indices = False  # no page links to them
         config.html_copy_source = False  # the sources hold the answers
         config.myst_footnote_transition = False
@@ -101,6 +114,8 @@ class Build:
             has_exercises = any("coding" in page.names_used for page in self.book.pages.values())
             if has_exercises and app.config.shapbook_run_in_page:
                 runtime.install(Path(app.outdir) / "_runtime")
+        if any(run.failure for run in self.book.runs.values()):
+            app.config.suppress_warnings += ["ref"]  # the figures after a failed cell are missing
         deck.install_reveal(app)
         self.wheel = getting.build_wheel(app)
 
@@ -111,13 +126,16 @@ class Build:
         unfinished = Path(app.doctreedir) / "unfinished"
         before = {} if unfinished.exists() else getattr(env, "shapbook_pages", {})
         unfinished.touch()
-        now, facts = {}, record(self.book)
+        facts = {  # about the whole book, by the directive or role that shows them
+            "build-record": record(self.book),
+            "route": front.route(self.contents, self.book.pages),
+            "course": (app.config.html_title, app.config.author),
+        }
+        now, shared = {}, [app.config.shapbook_left_out, self.wheel]
         for name, page in self.book.pages.items():
-            run, counts = self.book.runs[name], "build-record" in page.names_used and facts
-            now[name] = digest(
-                [app.config.shapbook_left_out, self.wheel, page.text, run.key, run.version, counts]
-            )
-        env.shapbook_pages, env.shapbook_record = now, facts  # type: ignore[attr-defined]
+            run, used = self.book.runs[name], [facts[k] for k in facts if k in page.names_used]
+            now[name] = digest([shared, page.text, run.key, run.version, used])
+        env.shapbook_pages, env.shapbook_facts = now, facts  # type: ignore[attr-defined]
         return [name for name in now if now[name] != before.get(name)]
 
     def substitute(self, app: Sphinx, name: str, source: list[str]) -> None:
@@ -221,6 +239,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
         app.setup_extension(name)
     app.add_config_value("shapbook_solutions", True, "env", bool)
     app.add_config_value("shapbook_repository", "", "", str)
+    app.add_config_value("shapbook_original", "", "html", str)
     app.add_config_value("shapbook_accept", False, "", bool)
     app.add_config_value("shapbook_only", "", "", str)
     app.add_config_value("shapbook_left_out", {}, "", dict)
@@ -228,10 +247,13 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("question", Question)
     app.add_directive("coding", Coding)
     app.add_directive("build-record", BuildRecord)
+    app.add_directive("route", front.Route)
+    app.add_role("course", front.Course())
     app.add_node(marks.mark, html=(marks.skip, None))
     for name in marks.NAMES:
         app.add_directive(name, marks.Mark)
-    app.add_post_transform(left_out.UnlinkLeftOut)
+    app.add_transform(dressing.KeepVerbatim)
+    app.add_post_transform(left_out.PointToOriginal)
     app.add_css_file("shapbook.css", priority=700)
     app.add_css_file("verdict.css", priority=700)
     for script in ("numbers", "progress", "questions", "coding", "downloads", "page"):
@@ -239,6 +261,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
 
     build = Build()
     app.connect("config-inited", build.configure, priority=100)
+    app.connect("builder-inited", reporting.reword_warnings)
     app.connect("builder-inited", _allow_parallel)
     app.connect("builder-inited", _replace_search)
     app.connect("builder-inited", _keep_compiled_templates)
@@ -246,6 +269,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-get-outdated", build.outdated)
     app.connect("source-read", build.substitute)
     app.connect("doctree-read", dressing.dress, priority=100)
+    app.connect("doctree-read", pictures.gather_pictures, priority=105)
+    app.connect("doctree-read", tex.check_formulas, priority=105)
     app.connect("doctree-read", quoted.note_files, priority=110)
     app.connect("doctree-read", marks.warn_of_stray_marks, priority=110)
     app.connect("doctree-read", dressing.settle_solutions, priority=120)  # pins are the same

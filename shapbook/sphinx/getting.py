@@ -32,7 +32,8 @@ PUBLIC_REMOTE = re.compile(
 # With the listed pages and their pins, these build the book. An instructor's data stays private.
 PUBLISHED = [
     *("lib/**/*.py", "lib/pyproject.toml", "lib/course/data/*", "shapbook/**/*.*"),
-    *("book/_static/**/*.*", "book/*.bib", "book/left_out.json", "book/template.md", "docs/*.*"),
+    *("book/_static/**/*.*", "book/*.bib", "book/left_out.json", "docs/*.*"),
+    *("book/template.md", "book/study.md"),
     *("_config.yml", "_toc.yml", "Makefile", "pyproject.toml", "README.md", "LICENSE*"),
     *("requirements.txt", "requirements/*", ".gitignore", ".gitattributes"),
     ".github/workflows/pages.yml",

@@ -41,7 +41,8 @@ class BuildRecord(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         """Build the table."""
-        rows = [*self.env.shapbook_record, *((name, version(name)) for name in self.arguments)]  # type: ignore[attr-defined]
+        counts = self.env.shapbook_facts["build-record"]  # type: ignore[attr-defined]
+        rows = [*counts, *((name, version(name)) for name in self.arguments)]
         lines = [
             "| Fact | This build |",
             "|---|--:|",
