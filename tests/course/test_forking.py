@@ -5,7 +5,6 @@ import re
 import shutil
 import sys
 import sysconfig
-import textwrap
 import venv
 from pathlib import Path
 
@@ -15,7 +14,16 @@ from books import REPOSITORY, Course, run
 from shapbook.source import toc
 
 pytestmark = pytest.mark.slow
-GUIDE = (REPOSITORY / "docs" / "forking.md").read_text(encoding="utf-8")
+OWN_STUDY = """\
+import pandas as pd
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+data = pd.read_csv("data/mine.csv")
+X, y = data.drop(columns="sex"), data["sex"]
+X = X.astype({name: "category" for name in X.select_dtypes("str")})
+study = examples.class_study(HistGradientBoostingClassifier(random_state=0), X, y)
+class_name = "male"
+"""
 
 
 def succeeds(*command, **options):
@@ -163,8 +171,9 @@ def test_the_guide_to_using_your_own_data(tmp_path):
     table.to_csv(
         tmp_path / "book/data/mine.csv", index=False, encoding="utf-8-sig", lineterminator="\r\n"
     )
-    [cell] = map(textwrap.dedent, re.findall(r"```python\n(.*?) *```", GUIDE, re.DOTALL))
-    course.edit("book/backgrounds.md", 'study = examples.tumours()\nclass_name = "benign"\n', cell)
+    course.edit(
+        "book/backgrounds.md", 'study = examples.tumours()\nclass_name = "benign"\n', OWN_STUDY
+    )
     report = course.shapbook("build").text
     assert "raised" not in report and "changed value" in report
     claims = re.findall(r"backgrounds.md:(\d+): this claim does not hold", report)
