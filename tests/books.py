@@ -1,9 +1,12 @@
 """Small real books in temporary folders, built by the real command."""
 
+import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -195,3 +198,30 @@ class Course:
         files = (self.root / "_build" / "html").rglob("*")
         ours = (f for f in files if f.is_file() and "_static" not in f.parts)
         return "\n".join(file.read_text(errors="ignore") for file in ours)
+
+
+@contextmanager
+def serving(book, **environment):
+    """Yield a function that waits for the next build, and returns its report and address."""
+    with subprocess.Popen(
+        [sys.executable, "-m", "shapbook", "serve", "--port", "0"],
+        cwd=book.root,
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    ) as process:
+
+        def next_build():
+            report = ""
+            while not (line := process.stdout.readline()).startswith("Serving"):
+                assert line, report
+                report += line
+            return report, line.split()[1]
+
+        try:
+            yield next_build
+        finally:
+            process.send_signal(signal.SIGINT)
+            # The pipe closes only when every process that the server started has ended.
+            assert "Traceback" not in process.communicate(timeout=60)[0]

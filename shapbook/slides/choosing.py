@@ -79,7 +79,7 @@ def _offered(blocks: list[Any]) -> Iterator[Slide]:
             continue
         kind, section = sign and sign["kind"], block.parent
         words = [_as_sentence(span) for span in block.findall(is_marked)]
-        shown = words or _shown(block, sign is not None and sign["code"])
+        shown = words or _shown(block, sign)
         goes_on = latest is not None and latest.section is section and kind != "slide"
         if kind == "slide-skip":
             pass
@@ -113,7 +113,7 @@ def _rank(block: Any) -> int | None:
     if isinstance(block, nodes.table) or _has_table(block):
         return TABLES
     is_code = isinstance(block, nodes.literal_block) or classes & {"cell"}
-    is_short = 0 < sum(one.astext().count("\n") + 1 for one in _shown(block, False)) <= MOST_LINES
+    is_short = 0 < sum(one.astext().count("\n") + 1 for one in _shown(block, None)) <= MOST_LINES
     return CODE if is_code and is_short else None
 
 
@@ -125,7 +125,7 @@ def _has_table(cell: Any) -> bool:
     return any("text_html" in raw["classes"] for raw in cell.findall(nodes.raw))
 
 
-def _shown(block: Any, with_code: bool) -> list[Any]:
+def _shown(block: Any, sign: Any) -> list[Any]:
     """Copy a block. A cell gives its outputs, and its code if that is open and is the point."""
     if block.get("nb_element") != "cell_code":
         return [block.deepcopy()]
@@ -133,7 +133,8 @@ def _shown(block: Any, with_code: bool) -> list[Any]:
     code, outputs = of_kind.get("cell_code_source"), of_kind.get("cell_code_output")
     pictures = list(block.findall(nodes.figure)) or list(block.findall(nodes.image))
     is_open = not any(name.startswith("tag_hide") for name in block["classes"])
-    wanted = [code] * (with_code or (is_open and not pictures and not _has_table(block)))
+    is_the_point = is_open and not pictures and not _has_table(block)
+    wanted = [code] * ("code" in (sign or ()) or (is_the_point and "output" not in (sign or ())))
     return [part.deepcopy() for part in [*wanted, *(pictures or [outputs])] if part is not None]
 
 

@@ -78,9 +78,13 @@ def _laid_out(app: Sphinx, slide: Slide, first: Slide) -> dict[str, str]:
         for holder in block.findall(nodes.container)
         if holder.get("answer", {}).get("right")
     ]
+    title = _html(app, heading).removesuffix(".") or section
+    numbers = app.builder.fignumbers.get("figure", {})  # type: ignore[attr-defined]
+    named = (numbers[id] for picture in pictures for id in picture["ids"] if id in numbers)
+    figures = [f"Figure {'.'.join(map(str, number))}" for number in named]
     return {
-        "section": section if heading else "",
-        "heading": _html(app, heading).removesuffix(".") or section,
+        "section": " \N{MIDDLE DOT} ".join([section] * (title != section) + figures),
+        "heading": title,
         "pictures": _html(app, pictures),
         "words": _html(app, words),
         "notes": _html(app, [part for node in slide.notes + replies for part in _spoken(node)]),

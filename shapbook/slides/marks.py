@@ -12,23 +12,23 @@ LOGGER = logging.getLogger(__name__)
 NAMES = ("slide", "slide-more", "slide-skip")
 
 
-class mark(nodes.Invisible, nodes.Element):
+class mark(nodes.Invisible, nodes.TextElement):
     """Speaks of the block after it. Its children are the slide's heading."""
 
 
 class Mark(SphinxDirective):
-    """Any of the three. With ``:code:``, a cell shows its code beside its table or figure."""
+    """Any of the three. A cell adds its code with ``:code:``, and omits it with ``:output:``."""
 
     optional_arguments = 1
     final_argument_whitespace = True
-    option_spec: ClassVar[dict[str, Any]] = {"code": directives.flag}
+    option_spec: ClassVar[dict[str, Any]] = dict.fromkeys(["code", "output"], directives.flag)
 
     def run(self) -> list[nodes.Node]:
         """Leave the mark."""
         heading, _ = self.state.inline_text(" ".join(self.arguments), self.lineno)
         if heading and (self.name != "slide" or "\n" in self.arguments[0]):
             raise self.error("Only {slide} takes a heading, on its first line. Put text after it.")
-        node = mark("", *heading, kind=self.name, code="code" in self.options)
+        node = mark("", "", *heading, kind=self.name, **dict.fromkeys(self.options, True))
         self.set_source_info(node)
         return [node]
 

@@ -8,6 +8,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -91,7 +92,8 @@ class Build:
         config.templates_path = [*config.templates_path, str(STATIC.with_name("templates"))]
         # On a phone that button covers the text.
         config.html_theme_options = {"back_to_top_button": False} | config.html_theme_options
-        config.html_theme_options.setdefault("logo", {}).setdefault("text", config.html_title)
+        logo = config.html_theme_options.setdefault("logo", {})
+        logo.setdefault("text", escape(config.html_title))
         self._forget_other_layout(app, contents)
 
     def _forget_other_layout(self, app: Sphinx, contents: dict[str, Any]) -> None:

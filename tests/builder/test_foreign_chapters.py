@@ -57,6 +57,15 @@ def test_the_saved_notebook_is_run_afresh_with_its_updates_and_clearings(course)
     assert len(page(course, "labs/lab 1").select("img.plot")) == 3
 
 
+def test_unmarked_chapters_get_decks_with_their_figures(course):
+    course.passes("slides")
+    for name in PAGES:
+        deck = BeautifulSoup(course.read(f"_build/slides/{name}.html"), "html.parser")
+        assert len(deck.select("img.plot")) == len(page(course, name).select("img.plot"))
+        for part in deck.select("[src]"):
+            assert (course.root / "_build/slides" / name).parent.joinpath(part["src"]).is_file()
+
+
 def test_a_second_run_matches_the_pins(course):
     shutil.rmtree(course.root / "_build/runs")
     assert "on 4 page(s): all match" in course.passes()

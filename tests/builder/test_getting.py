@@ -1,8 +1,11 @@
 """The site says where its code is, and gives away nothing else."""
 
+import re
+import shutil
 import zipfile
 
 import pytest
+import yaml
 from books import REPOSITORY, run
 
 from shapbook.sphinx.getting import repository
@@ -50,3 +53,27 @@ def test_with_no_address_the_site_offers_the_listed_pages_and_no_more(book):
     book.passes()
     assert not (site / "sources.zip").exists()
     assert b"EXTRA" in zipfile.ZipFile(wheel).read("lib/__init__.py")
+
+
+@pytest.mark.slow
+def test_colab_is_sent_to_the_notebook_that_the_workflow_publishes(book, tmp_path, monkeypatch):
+    facts = {"WORKSPACE": book.root, "SERVER_URL": tmp_path.as_uri(), "REPOSITORY": "Jo/course"}
+    for name, value in facts.items():
+        monkeypatch.setenv(f"GITHUB_{name}", str(value))
+    book.write("lib/pyproject.toml", (REPOSITORY / "lib/pyproject.toml").read_text())
+    book.passes()
+    colab = r'colab.research.google.com/github/Jo/course/blob/([^/]+)/([^"]+)'
+    [(branch, file)] = re.findall(colab, book.read("_build/html/book/one.html"))
+
+    # The workflow's own script runs, against a repository on disk and a `gh` that does nothing.
+    jobs = yaml.safe_load((REPOSITORY / ".github/workflows/pages.yml").read_text())["jobs"]
+    remote = tmp_path / "Jo/course"
+    run("git", "init", "-q", "--bare", remote)
+    shutil.make_archive(tmp_path / "artifact", "tar", book.root / "_build/html")
+    script = "gh() { :; }\n" + jobs["notebooks"]["steps"][-1]["run"]
+    pushed = run("bash", "-ec", script, cwd=tmp_path)
+    assert pushed.status == 0, pushed.text
+    assert "solutions" not in run("git", "ls-tree", "-r", branch, cwd=remote).text
+    [wheel] = (book.root / "_build/html").glob("*.whl")
+    notebook = run("git", "show", f"{branch}:{file}", cwd=remote).text
+    assert f"https://jo.github.io/course/{wheel.name}" in notebook

@@ -155,7 +155,9 @@ def test_sound_maths_and_pictures_of_every_form_pass(tmp_path):
         '<img src="my plot 1.5 é.png" alt="Five: a dot" width="40">',
         "<p align=center>\n<IMG alt='Six > five' src='my%20plot%201.5%20é.png'/>\n</p>",
     ]
-    course = Course.of_pages(tmp_path, {"one": "\n\n".join([maths, *forms, cell("1"), "A {eval}`'x--y...'` z."])})
+    course = Course.of_pages(
+        tmp_path, {"one": "\n\n".join([maths, *forms, cell("1"), "A {eval}`'x--y...'` z."])}
+    )
     (tmp_path / "book/my plot 1.5 é.png").write_bytes(png("red"))
     pasted = nbformat.v4.new_markdown_cell(
         "# Saved\n\n![Pasted](attachment:image 1.png)\n\n" + forms[4]

@@ -180,7 +180,11 @@ def test_a_chapter_left_out_needs_no_pin_and_leaves_no_trace(book):
     assert book.pins() == before
     assert "The total is" not in book.site_text()
     page = book.read("_build/html/book/one.html")
-    assert "See <span>the other chapter</span> and <span>that section</span>." in page
+    assert "<span>the other chapter</span> (in the original book) and <span>that section" in page
+    book.append("_config.yml", "    shapbook_original: https://example.org/whole/")
+    book.passes()
+    link = 'href="https://example.org/whole/book/two.html">that section</a> (in the original book).'
+    assert link in book.read("_build/html/book/one.html")
     book.edit(ONE, "two.md", "twoo.md")
     assert "twoo.md" in book.shapbook("build").text
 

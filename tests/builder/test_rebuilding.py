@@ -1,15 +1,14 @@
 """What makes a rebuild quick must not let a stale number, or a warning, through."""
 
-import os
-import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from urllib.request import urlopen
 
 import psutil
 import pytest
+from books import serving
 
 pytestmark = pytest.mark.slow
 TWO = "book/two.md"
@@ -58,33 +57,6 @@ def test_a_page_leaves_none_of_joblibs_usual_workers_behind(book):
     assert book.read("errors") == ""
     with suppress(psutil.NoSuchProcess):  # one that has ended may still wait to be collected
         assert psutil.Process(int(book.read("book/worker"))).status() == psutil.STATUS_ZOMBIE
-
-
-@contextmanager
-def serving(book, **environment):
-    """Yield a function that waits for the next build, and returns its report and address."""
-    with subprocess.Popen(
-        [sys.executable, "-m", "shapbook", "serve", "--port", "0"],
-        cwd=book.root,
-        env=os.environ | environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-    ) as process:
-
-        def next_build():
-            report = ""
-            while not (line := process.stdout.readline()).startswith("Serving"):
-                assert line, report
-                report += line
-            return report, line.split()[1]
-
-        try:
-            yield next_build
-        finally:
-            process.send_signal(signal.SIGINT)
-            # The pipe closes only when every process that the server started has ended.
-            assert "Traceback" not in process.communicate(timeout=60)[0]
 
 
 def test_serve_rebuilds_and_checks_on_each_save(book):

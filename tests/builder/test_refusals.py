@@ -102,6 +102,6 @@ def test_a_fault_is_reported_every_time_with_its_place(reports, name):
     for report in reports:
         entry = report.about(f"book/{FILES[name]}.md")
         assert report.status == 1
-        assert re.search(r"\.md(\.rst)?:\d+: ", entry), report.text
+        assert re.search(r"\.md:\d+: ", entry), report.text
         for words in FAULTS[name][1]:
             assert words in entry

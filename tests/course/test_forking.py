@@ -1,5 +1,7 @@
 """An instructor's path: install, fork, build, and make the course their own."""
 
+import base64
+import json
 import os
 import re
 import shutil
@@ -7,13 +9,16 @@ import sys
 import sysconfig
 import venv
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from books import REPOSITORY, Course, run
+from bs4 import BeautifulSoup
 
 from shapbook.source import toc
 
 pytestmark = pytest.mark.slow
+NAMED = ["--title", "STAT 101: \\1 why?", "--original", "https://example.org"]
 OWN_STUDY = """\
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -75,8 +80,13 @@ def test_installed_with_pip_it_forks_and_builds(tmp_path, source):
         environment / "bin/python", "-c", "import lib; print(lib.__file__)", cwd=tmp_path
     )
     assert Path(where.strip()).is_relative_to(environment)
-    succeeds(command, "fork", course.root, "--chapters", "orders,backgrounds", cwd=tmp_path)
-    assert "on 3 page(s): all match" in succeeds(command, "build", cwd=course.root)
+    succeeds(command, "fork", course.root, "--chapters", "orders,backgrounds", *NAMED, cwd=tmp_path)
+    assert "on 3 page(s): all match" in succeeds(command, "slides", cwd=course.root)
+    front = BeautifulSoup(course.read("_build/html/book/index.html"), "html.parser").article
+    assert front.h1.text.startswith("STAT 101: \\1 why?") and "original book" not in front.text
+    assert {a["href"] for a in front.select(".route a")} == {"orders.html", "backgrounds.html"}
+    assert "STAT 101" in course.read("_build/slides/orders.html")
+    assert "https://example.org/book/lattice.html" in course.read("_build/html/book/orders.html")
     assert "58%" in course.read("_build/html/book/backgrounds.html")
     assert os.listdir(course.root / "requirements") == ["README.md"]
     (tmp_path / "class.csv").write_text("Name\nJo")
@@ -144,6 +154,13 @@ def test_the_real_book_builds_without_solutions(whole_course):
     ]:
         assert secret not in text
     assert os.listdir(whole_course.root / "_build/notebooks") == ["student"]
+    keys = [
+        json.loads(base64.b64decode(k)) for k in re.findall(r"get_ipython\(\), '([\w+/=]+)'", text)
+    ]
+    assert keys and all(exercise["key"] is None for page in keys for exercise in page.values())
+    [wheel] = (whole_course.root / "_build/html").glob("*.whl")
+    held = {Path(name).suffix for name in ZipFile(wheel).namelist() if name.startswith("lib/")}
+    assert held <= {".py", ".gz", ".md"} and "homework" not in str(ZipFile(wheel).namelist())
 
 
 def test_a_new_learning_rate_fails_with_the_old_and_new_numbers(tmp_path):

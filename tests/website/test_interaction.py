@@ -111,7 +111,10 @@ def answer(question, text):
 
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_every_listed_answer_gets_its_own_reply(visit, name):
-    questions = visit(name).locator(".question").all()
+    page = visit(name)
+    for fold in page.get_by_text("Check your answer", exact=True).all():
+        fold.click()
+    questions = page.locator(".question").all()
     assert questions
     for question in questions:
         for k, reply in enumerate(question.locator("[data-answer]").all()):

@@ -75,7 +75,9 @@ def test_every_chapter_has_its_parts(part):
         page = parsed(SITE / f"{name}.html")
         assert page.select(".goals") and page.select("#points-to-keep"), name
         assert len(page.select("figure img.plot")) >= 2, name
-        assert len(page.select(".question form")) >= 2, name
+        checks = [len(exercise.select(".question form")) for exercise in page.select(".exercise")]
+        assert set(checks) == {1}, name
+        assert len(page.select(".question form")) - len(checks) >= 2, name
         assert 3 <= len(page.select(".exercise")) == len(page.select(".solution.dropdown")) <= 5, (
             name
         )

@@ -14,8 +14,12 @@ def test_pdf_has_every_page_with_its_maths_and_nothing_too_wide(browser):
     assert outcome.status == 0, outcome.text
     pdf = PdfReader(REPOSITORY / "_build" / "book.pdf")
     chapters = [entry for entry in pdf.outline if not isinstance(entry, list)]
-    assert len(chapters) == len(toc.page_names(toc.read_toc(REPOSITORY))) + 1
-    _, contents, _, orders, *_ = map(pdf.get_destination_page_number, chapters)
+    assert len(chapters) == len(toc.page_names(toc.read_toc(REPOSITORY))) + 2
+    cover = " ".join(pdf.pages[0].extract_text().split())
+    assert cover.startswith("Shapley Values, Worked Out the Shapley")
+    assert "creativecommons.org/licenses/by/4.0" in cover and "Get the code" not in cover
+    assert pdf.pages[1].extract_text().startswith("Contents")
+    _, contents, _, _, orders, *_ = map(pdf.get_destination_page_number, chapters)
     assert f"one average {orders + 1}" in " ".join(pdf.pages[contents].extract_text().split())
     assert b"file://" not in (REPOSITORY / "_build" / "book.pdf").read_bytes()
 
@@ -28,3 +32,9 @@ def test_pdf_has_every_page_with_its_maths_and_nothing_too_wide(browser):
     too_wide = """[...document.querySelectorAll('table, pre, img, mjx-math, p')]
         .filter(e => e.getBoundingClientRect().right > 628).map(e => e.textContent.slice(0, 80))"""
     assert page.evaluate(too_wide) == []
+    taller_than_a_page = """[...document.querySelectorAll('figure, img')]
+        .filter(e => e.offsetHeight > 257 / 25.4 * 96 || getComputedStyle(e).breakInside != 'avoid')
+        .map(e => e.id)"""
+    assert page.evaluate(taller_than_a_page) == []
+    assert page.locator(".answers > li").count() == page.locator(".question").count() > 50
+    assert page.locator("[id='book/lattice'] .answers strong").first.text_content() == "15"
