@@ -15,6 +15,7 @@ BLOCKS = markup.block_parser().use(front_matter_plugin)
 OPTION = re.compile(r"^[ \t>]*:?(?:label|name): *([^\s#]+)")
 TARGET = re.compile(r"^\((\S+)\)=\s*$")
 EQUATION = re.compile(r"\$\$ *\((\S+)\)\s*$")
+NOT_A_FENCE = re.compile(r"^ *`{3,}\{[\w:-]+\} (?!.*```)", re.MULTILINE)
 Fault = tuple[int, str]  # a line, counted from 0, and what is wrong there
 
 
@@ -32,6 +33,12 @@ def unclosed(text: str, offset: int = 0) -> Iterator[Fault]:
     """Yield each block that lacks its closing fence. Markdown would close it in silence."""
     lines = text.split("\n")
     for token in BLOCKS.parse(text):
+        if token.map and token.type == "inline" and (found := NOT_A_FENCE.search(token.content)):
+            line = token.map[0] + token.content.count("\n", 0, found.start())
+            yield (
+                offset + line,
+                "a title with a backtick needs a fence of colons: :::{name} ... :::",
+            )
         if not token.map or token.type not in ("fence", "colon_fence"):
             continue
         (first, last), fence, name = token.map, token.markup, markup.directive_name(token)

@@ -32,6 +32,7 @@ UNREADABLE = {
     "box runs into the next": (f":::{{note}}\nHm.\n\n{QUESTION}:::", "{note}", "not closed"),
     "inner box left open": ("::::{tip}\n:::{note}\nHm.\n::::", "{note}", "not closed"),
     "cell left open": (f"```{{code-cell}} python\n1\n\nHm.\n\n{cell('2')}", "-cell}", "not closed"),
+    "backtick in a title": ("```{note} Use `x`\nHm.\n```", "{note}", "fence of colons"),
     "colon in alt text": (
         cell(PLOT, "---\nmystnb:\n  image:\n    alt: A plot: one dot\n---"),
         "alt:",
