@@ -16,7 +16,7 @@ from shapbook.source import toc
 PRINT_STYLE = Path(__file__).with_name("print.css")
 ASSETS = "link[rel=stylesheet], script[src*=mathjax], script:-soup-contains('window.MathJax')"
 # Code that the site folds away only draws, and paper cannot unfold it.
-NOT_ON_PAPER = "details.hide, .headerlink, .explorer, .toctree-wrapper, .exercise-check, .route"
+NOT_ON_PAPER = "details.hide, .headerlink, .explorer, .toctree-wrapper, .exercise-check"
 BLANK = """<!doctype html><html lang="en" data-theme="light">
 <head><meta charset="utf-8"></head><body class="bd-content"></body></html>"""
 FOOTER = '<div style="width:100%;text-align:center;font-size:9px" class="pageNumber"></div>'

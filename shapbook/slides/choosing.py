@@ -80,6 +80,8 @@ def _offered(blocks: list[Any]) -> Iterator[Slide]:
         kind, section = sign and sign["kind"], block.parent
         words = [_as_sentence(span) for span in block.findall(is_marked)]
         shown = words or _shown(block, sign)
+        if "question" in block["classes"] and kind != "slide-more":
+            shown[:0] = _figures_named_in(block[1], blocks)
         goes_on = latest is not None and latest.section is section and kind != "slide"
         if kind == "slide-skip":
             pass
@@ -136,6 +138,19 @@ def _shown(block: Any, sign: Any) -> list[Any]:
     is_the_point = is_open and not pictures and not _has_table(block)
     wanted = [code] * ("code" in (sign or ()) or (is_the_point and "output" not in (sign or ())))
     return [part.deepcopy() for part in [*wanted, *(pictures or [outputs])] if part is not None]
+
+
+def _figures_named_in(prompt: Any, blocks: list[Any]) -> list[Any]:
+    """A class cannot turn back to the figure that a question asks about."""
+    named = {link.get("refid") for link in prompt.findall(nodes.reference)}
+    figures = (figure for block in blocks for figure in block.findall(nodes.figure))
+    return [
+        nodes.figure(
+            "", *(one.deepcopy() for one in figure.findall(nodes.image)), ids=figure["ids"]
+        )
+        for figure in figures
+        if named & set(figure["ids"])
+    ][:1]
 
 
 def _in_context(block: Any, shown: list[Any], previous: Any) -> list[Any]:

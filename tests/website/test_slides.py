@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from unicodedata import normalize
 
 import pytest
 from books import REPOSITORY
@@ -92,7 +93,7 @@ def test_the_measure_sees_an_overflow(present):
 def test_a_lecturer_moves_asks_explores_and_reads_the_notes(present):
     deck = present("orders")
     deck.keyboard.press("ArrowRight")
-    expect(deck.locator("section.present")).to_contain_text("After this chapter")
+    expect(deck.locator("section.present")).to_contain_text("A gap to share")
 
     def go_to(selector):
         deck.evaluate(
@@ -115,10 +116,18 @@ def test_a_lecturer_moves_asks_explores_and_reads_the_notes(present):
     )
 
 
+def test_a_question_about_a_figure_has_that_figure_beside_it(present):
+    slide = present("plots").locator("section:has(.question)").first
+    assert "Figure 5.1" in slide.locator(".question-prompt").text_content()
+    assert "Figure 5.1" in slide.locator("header").text_content() and slide.locator("img").count()
+
+
 def test_it_prints_a_page_for_each_slide(present):
     deck = present("orders")
     pages = PdfReader(io.BytesIO(deck.pdf(prefer_css_page_size=True))).pages
     headings = deck.locator("section :is(h1, h2)").all_text_contents()
     assert len(pages) == len(headings)
     for page, heading in zip(pages, headings, strict=True):
-        assert "".join(heading.split())[:12] in "".join(page.extract_text().split())
+        assert "".join(heading.split())[:12] in "".join(
+            normalize("NFKC", page.extract_text()).split()
+        )
