@@ -4,7 +4,8 @@ import os
 import subprocess
 import sys
 
-NAMES = ["peers", "pairs", "sampling", "beside_shap", "calls", "scaling", "build", "rebuilding"]
+NAMES = ["peers", "pairs", "sampling", "beside_shap", "calls", "scaling"]
+NAMES += ["build", "rebuilding", "marking"]
 
 if __name__ == "__main__":
     # Every library gets one thread, and no progress bar.

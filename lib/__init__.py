@@ -18,18 +18,8 @@ from lib.tabular.masking import hybrids
 from lib.tabular.pairs import explain_pairs
 
 # Chapters import these by their short names, as in ``from lib.exams import problem``.
-for module in (
-    diagrams,
-    estimators,
-    examples,
-    exams,
-    explaining,
-    explorers,
-    formatting,
-    plots,
-    style,
-):
-    sys.modules[f"lib.{module.__name__.rpartition('.')[2]}"] = module
+SHORT = diagrams, estimators, examples, exams, explaining, explorers, formatting, plots, style
+sys.modules.update({f"lib.{module.__name__.rpartition('.')[2]}": module for module in SHORT})
 
 __all__ = [
     "Comparison",

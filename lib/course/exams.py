@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -14,17 +15,6 @@ from lib.tabular.explaining import model_game
 __all__ = ["ExamProblem", "problem"]
 
 PLAYERS = ["A", "B", "C"]
-KINDS = (
-    "game",
-    "model",
-    "background",
-    "dividends",
-    "runway",
-    "tree",
-    "conditional",
-    "groups",
-    "loss",
-)
 Made = tuple[str, Game, dict[str, Any]]  # the text, the game, and what each mistake would give
 
 
@@ -62,10 +52,8 @@ def problem(seed: int | str, kind: str = "game") -> ExamProblem:
     if kind not in KINDS:
         raise ValueError(f"kind must be one of {list(KINDS)}, not {kind!r}.")
     rng = random.Random(f"{kind} {seed}")
-    makers = {"game": _listed, "dividends": _dividends, "runway": _runway, "tree": _tree}
-    makers |= {"conditional": _conditional, "groups": _grouped}
     while True:
-        text, game, special = makers[kind](rng) if kind in makers else _modelled(rng, kind)
+        text, game, special = KINDS[kind](rng)
         answers = _fractions(shapley(game))
         mistakes = {reply: _fractions(v) for reply, v in (special | _shortcuts(game)).items()}
         if len(set(answers.values())) == 3 and answers not in mistakes.values():
@@ -176,6 +164,17 @@ def _grouped(rng: random.Random) -> Made:
         "Explain a row of ones against a row of zeros.\nColumns C and D play as one, called C."
     )
     return text, game, {"You summed the two columns' own values.": [a, b, c + d]}
+
+
+KINDS: dict[str, Any] = {
+    "game": _listed,
+    **{kind: partial(_modelled, kind=kind) for kind in ("model", "background", "loss")},
+    "dividends": _dividends,
+    "runway": _runway,
+    "tree": _tree,
+    "conditional": _conditional,
+    "groups": _grouped,
+}
 
 
 def _exact(value: float) -> Fraction:

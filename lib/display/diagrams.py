@@ -74,13 +74,8 @@ def orders(game: Game, player: Hashable) -> "Figure":
         path = _path(game, order)
         for before, after in path:
             step, joins = game(after) - game(before), after - before == {player}
-            _edge(
-                ax,
-                places[before],
-                places[after],
-                _colour(step) if joins else style.INK,
-                3 if joins else 1.6,
-            )
+            colour, width = (_colour(step), 3) if joins else (style.INK, 1.6)
+            _edge(ax, places[before], places[after], colour, width)
             if joins:
                 _step_label(ax, places[before], places[after], step, 10)
         visited = {coalition for edge in path for coalition in edge}

@@ -25,9 +25,8 @@ def require_fitted_on_tables(model: Any) -> None:
 
         check_is_fitted(model, msg="This %(name)s is not fitted. Call its fit method first.")
     for first in take_apart(model).steps[:1]:
-        if type(first).__module__ == "sklearn.feature_extraction.text" and hasattr(
-            first, "analyzer"
-        ):
+        is_for_text = type(first).__module__ == "sklearn.feature_extraction.text"
+        if is_for_text and hasattr(first, "analyzer"):
             raise ValueError(
                 "This model reads texts, and explain needs columns. Explain model[1:] on "
                 "model[0].transform(texts), or make words the players of a Game and use estimate."

@@ -42,20 +42,11 @@ def solve_rows(
                     f"method={method!r} cannot explain this model: {reason}. Use method='auto'."
                 ) from None
 
-    # Only then is a row's game the mean of one for each background row.
-    is_a_mean = problem.masking == "marginal" and not problem.loss
     if method == "auto":
-        method = estimating.choose(n_players, budget)
-        if budget is None and len(problem.background) << n_players <= CHEAP_EVALUATIONS:
-            method = "enumerate"
-        if method != "enumerate" and is_a_mean:
-            if method == "kernel" and len(problem.background) < FEWEST_STRATA:
-                limit = budget or KERNEL_EVALUATIONS // len(problem.background)
-            else:
-                method = "stratified"
+        method, limit = _without_shortcut(problem, budget, limit)
 
     if method == "stratified":
-        if not is_a_mean:
+        if not problem.is_a_mean:
             raise ValueError(
                 "method='stratified' is for marginal masking only, and not for a loss. "
                 "Use method='auto'."
@@ -78,3 +69,16 @@ def solve_rows(
         return values.reshape(shape), None if errors is None else errors.reshape(shape)
 
     return method, over_rows(solve, rows, 2**20 // plan.count // predictions.shape[1], n_jobs)
+
+
+def _without_shortcut(problem: Problem, budget: int | None, limit: int) -> tuple[str, int]:
+    """Return the method that "auto" stands for, and its limit on coalitions."""
+    n_players, n_background = len(problem.players), len(problem.background)
+    method = estimating.choose(n_players, budget)
+    if method == "enumerate" or (budget is None and n_background << n_players <= CHEAP_EVALUATIONS):
+        return "enumerate", limit
+    if not problem.is_a_mean:
+        return method, limit
+    if method == "kernel" and n_background < FEWEST_STRATA:
+        return method, budget or KERNEL_EVALUATIONS // n_background
+    return "stratified", limit

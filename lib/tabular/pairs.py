@@ -64,12 +64,8 @@ def explain_pairs(
         method, pairs = "enumerate", _enumerated(problem, rows, n_jobs)
         singles = pairs.sum(axis=2)[:, None]
     else:
-        is_tree = method == "tree"
-        pairs = (
-            _of_trees(problem, rows, n_jobs)
-            if is_tree
-            else np.zeros((len(rows), n_players, n_players))
-        )
+        shape = len(rows), n_players, n_players
+        pairs = _of_trees(problem, rows, n_jobs) if method == "tree" else np.zeros(shape)
         with_main_effects(pairs, singles[:, 0])
     [whole] = labelled(problem, tables, ends, method, (singles, None), background_name, output_name)
     return PairExplanation(pairs, whole)

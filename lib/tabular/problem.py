@@ -42,6 +42,11 @@ class Problem:
     masking: str
     loss: Loss | None
 
+    @property
+    def is_a_mean(self) -> bool:
+        """Say whether a row's game is the mean of one game for each background row."""
+        return self.masking == "marginal" and not self.loss
+
     @cached_property
     def _ranked_background(self) -> pd.DataFrame:
         """Trees score hybrids faster when alike ones come together."""
@@ -135,7 +140,5 @@ def pose(
     if scale == "loss":
         output, loss = loss_of(output, target, y, rows, len(tables.rows))
     players, owners = assign_players(tables, groups)
-    outputs = output(tables.background)
-    return Problem(
-        model, output, tables.background, outputs, players, owners, masking, loss
-    ), tables
+    background, outputs = tables.background, output(tables.background)
+    return Problem(model, output, background, outputs, players, owners, masking, loss), tables

@@ -38,9 +38,8 @@ class Shortcut:
         """Return values of shape (rows, players), taking the background a block at a time."""
         encoded, starts = self.encode(rows), range(0, len(background), self.block)
         blocks = (self.encode(background.iloc[start : start + self.block]) for start in starts)
-        return np.asarray(sum(self.totals(encoded, block) for block in blocks)) / len(
-            background
-        ), None
+        totals = np.asarray(sum(self.totals(encoded, block) for block in blocks))
+        return totals / len(background), None
 
     def require_close(self, ours: Floats, outputs: Floats, reference: float) -> None:
         """Raise unless our differences from a reference are the model's own differences."""
@@ -67,7 +66,7 @@ def open_up(
 
 def find_shortcut(method: str, problem: Problem, output: Output, pairs: bool = False) -> Shortcut:
     """Read one output as "linear" or as "tree", or raise ``UnsupportedModel``."""
-    if problem.masking != "marginal" or problem.loss:
+    if not problem.is_a_mean:
         raise UnsupportedModel("that method is for marginal masking only, and not for a loss")
     last, prepare, players = open_up(problem.model, output, problem.owners)
     n_players, block = len(problem.players), batch_rows(len(players))

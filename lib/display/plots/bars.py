@@ -46,10 +46,8 @@ def waterfall(
     position = position_of(explanation, row)
     values = explanation.values.iloc[position]
     shown, rest = fold(values.abs(), max_players)
-    steps, names = list(values.iloc[shown]), with_values(explanation, position, values.index[shown])
-    if len(rest):
-        steps.append(values.iloc[rest].sum())
-        names.append(f"{len(rest)} other features")
+    names = with_values(explanation, position, values.index[shown])
+    steps, names = _with_rest(values.to_numpy(), shown, rest, names, "{} other features")
 
     base, count = np.ravel(explanation[position].base_value)[0], len(steps)
     ends = base + np.cumsum(steps[::-1])[::-1]
@@ -114,10 +112,7 @@ def bar(
         return _cohorts(explanation, max_players, ax)
     sizes = explanation.values.abs().mean()
     shown, rest = fold(sizes, max_players)
-    lengths, names = list(sizes.iloc[shown]), distinct(sizes.index[shown])
-    if len(rest):
-        lengths.append(sizes.iloc[rest].sum())
-        names.append(f"sum of {len(rest)} others")
+    lengths, names = _with_rest(sizes.to_numpy(), shown, rest, distinct(sizes.index[shown]))
 
     ax = style.axes(ax, 1.15 + 0.38 * len(lengths))
     colours = [style.SERIES[0]] * len(shown) + [style.SERIES[3]] * bool(len(rest))
@@ -145,10 +140,7 @@ def backgrounds(
     sizes = pd.Series(np.abs(values).max(axis=0), index=reference.values.columns)
     shown, rest = fold(sizes, max_players)
     names = with_values(reference, position, sizes.index[shown])
-    lengths = values[:, shown]
-    if len(rest):
-        lengths = np.column_stack([lengths, values[:, rest].sum(axis=1)])
-        names.append(f"{len(rest)} other features")
+    lengths, names = _with_rest(values, shown, rest, names, "{} other features")
 
     ax = _side_by_side(ax, lengths, names, list(comparison.explanations), signed=True)
     exact = all(explanation.errors is None for explanation in explanations)
@@ -167,14 +159,20 @@ def _cohorts(cohorts: Mapping[str, Explanation], max_players: int, ax: Any) -> A
         raise ValueError("Cohorts need the same players and scale. Take parts of one explanation.")
     sizes = pd.DataFrame([part.values.abs().mean() for part in parts])
     shown, rest = fold(sizes.max(), max_players)
-    lengths, names = sizes.to_numpy()[:, shown], distinct(sizes.columns[shown])
-    if len(rest):
-        lengths = np.column_stack([lengths, sizes.iloc[:, rest].sum(axis=1)])
-        names.append(f"sum of {len(rest)} others")
+    lengths, names = _with_rest(sizes.to_numpy(), shown, rest, distinct(sizes.columns[shown]))
     keys = [f"{name} (n = {len(part):,})" for name, part in cohorts.items()]
     ax = _side_by_side(ax, lengths, names, keys, signed=False)
     questions = dict.fromkeys(part.question for part in parts)
     return finish(ax, "mean magnitude of contribution", ". ".join(questions))
+
+
+def _with_rest(
+    lengths: Floats, shown: Any, rest: Any, names: list[str], words: str = "sum of {} others"
+) -> tuple[Floats, list[str]]:
+    """Keep the players that are shown, and add one bar for the sum of any others."""
+    summed = [lengths[..., rest].sum(axis=-1, keepdims=True)] * bool(len(rest))
+    names = names + [words.format(len(rest))] * len(summed)
+    return np.concatenate([lengths[..., shown], *summed], axis=-1), names
 
 
 def _side_by_side(ax: Any, lengths: Floats, names: list[str], keys: list[str], signed: bool) -> Any:

@@ -51,12 +51,8 @@ def _tree(block: str, weight: float) -> Tree:
     def read(name: str, dtype: type = int) -> Any:
         return np.array(fields[name].split(), dtype=dtype)
 
-    leaves, threshold, decision = (
-        read("leaf_value", float),
-        read("threshold", float),
-        read("decision_type"),
-    )
-    n_splits = len(leaves) - 1
+    leaves, threshold = read("leaf_value", float), read("threshold", float)
+    decision, n_splits = read("decision_type"), len(leaves) - 1
     is_categorical, default_left, missing_type = decision & 1 > 0, decision & 2 > 0, decision >> 2
     missing_left = np.where(missing_type == NOTHING_IS_MISSING, threshold >= 0, default_left)
     listed = {}
