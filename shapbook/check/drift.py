@@ -32,7 +32,11 @@ def compare(file: str, pinned: dict[str, Any], shown: dict[str, Shown]) -> list[
 
     for key, item in shown.items():
         if key not in pinned:
-            note("new", key, item.line, f"not pinned, now {_brief(item.value)}")
+            figure = key.rpartition(": ")[0] if key.startswith("figure ") else ""
+            if figure and not any(old.startswith(f"{figure}: ") for old in pinned):
+                note("new", figure, item.line, "not pinned. Look at it on the page")
+            else:
+                note("new", key, item.line, f"not pinned, now {_brief(item.value)}")
         elif pairs := differences(pinned[key], item.value):
             note("changed", key, item.line, _contrast(pairs))
     for key in pinned:

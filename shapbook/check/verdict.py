@@ -12,7 +12,8 @@ from shapbook.execute.runner import Run, environment, run_pages
 from shapbook.files import digest, fingerprint, write_atomically
 from shapbook.problems import BookError
 from shapbook.source import structure, toc
-from shapbook.source.pages import Page, load_page
+from shapbook.source.loading import load_page
+from shapbook.source.pages import Page
 
 UPGRADE = (
     "{count} page(s) have pins in format 1, which leaves out colours, markup and repeats. "
@@ -79,7 +80,8 @@ class Book:
             pinned, drifts = {}, []
         older = [name for name in self.pages if pins.OLDER in pinned.get(name, {})]
 
-        lines = [str(problem) for problem in [*(d.problem for d in drifts), *problems]]
+        # The parts of a new figure share one entry.
+        lines = [str(one) for one in [*dict.fromkeys(d.problem for d in drifts), *problems]]
         lines += ["", drift.tally(drifts)] if drifts else []
         if faults:
             ending = "Nothing was pinned." if accept else "The build failed."

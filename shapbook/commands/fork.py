@@ -10,6 +10,7 @@ from shapbook.check import pins
 from shapbook.files import PACKAGE, read_text, read_yaml
 from shapbook.problems import BookError
 from shapbook.source import toc
+from shapbook.source.markup import as_plain_text
 from shapbook.sphinx import left_out
 
 COPIED = [
@@ -27,8 +28,9 @@ COPIED = [
     ".gitattributes",
     ".github/workflows/pages.yml",
 ]
+STUDY = "book/study"  # not in the contents, and always copied
 README = """\
-# A course on Shapley values
+# {title}
 
 Adapted from *Shapley Values, Worked Out*, by its contributors. Its text and figures are licensed
 under CC BY 4.0 (`LICENSE-TEXT`) and its code under the MIT licence (`LICENSE`). Keep this credit,
@@ -72,7 +74,8 @@ def fork(
     source = PACKAGE / "course" if (PACKAGE / "course").is_dir() else PACKAGE.parent
     contents = toc.read_toc(source)
     front, *available = toc.page_names(contents)
-    chosen = available if chapters is None else toc.resolve(chapters, available)
+    choices = list(dict.fromkeys([*available, STUDY]))
+    chosen = available if chapters is None else toc.resolve(chapters, choices)
     if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
         raise BookError(f"{destination} is not empty, and nothing was changed. Name a new folder.")
 
@@ -107,9 +110,10 @@ def fork(
         }
         text = read_text(source / "_toc.yml") if chapters is None else toc.dump(listing)
         (course / "_toc.yml").write_text(text, "utf-8")
+        readme = README.format(title=as_plain_text(title or "A course on Shapley values"))
         published = (read_yaml(source / "_config.yml").get("html") or {}).get("baseurl")
         _configure(course, title=title, author=author, shapbook_original=original or published)
-        (course / "README.md").write_text(README, "utf-8")
+        (course / "README.md").write_text(readme, "utf-8")
         try:
             destination.mkdir(parents=True, exist_ok=True)
             for item in course.iterdir():

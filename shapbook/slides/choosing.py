@@ -85,7 +85,11 @@ def _offered(blocks: list[Any]) -> Iterator[Slide]:
         goes_on = latest is not None and latest.section is section and kind != "slide"
         if kind == "slide-skip":
             pass
-        elif latest and goes_on and (kind or (words and not _stands_alone(latest.blocks[-1]))):
+        elif (
+            latest
+            and goes_on
+            and (kind or (words and not any(map(_stands_alone, latest.blocks[-1:]))))
+        ):
             latest.blocks, latest.last = latest.blocks + shown, place
         elif kind or words or _rank(block) == ALWAYS:
             heading = [part.deepcopy() for part in sign.children] if sign else []

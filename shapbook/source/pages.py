@@ -1,27 +1,20 @@
-"""Read a page into the steps that the build executes, and put the results back into it."""
+"""A page as the steps that the build executes, and the way to put their results back into it."""
 
 import ast
 import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 import nbformat
-from myst_nb.core.read import is_myst_markdown_notebook, read_myst_markdown_notebook
-from myst_parser.config.main import MdParserConfig
 
 from shapbook.coding.exercise import LABEL
-from shapbook.files import digest, read_text
-from shapbook.problems import LINES_PER_CELL, BookError, Problem
-from shapbook.source import markup, structure, toc
-from shapbook.source.typed import typed_numbers
+from shapbook.files import digest
+from shapbook.problems import BookError, Problem
+from shapbook.source import markup, structure
 
-SYNTAX = MdParserConfig(enable_extensions={"colon_fence"})
-FRONT_MATTER = "---\nfile_format: mystnb\nkernelspec:\n  name: python3\n---"
 WRITTEN = ("given", "picture")  # the kinds of hole that nothing computes
 Address = tuple[str, ...]  # the keys that lead from a cell to one of its texts
 CAPTION: Address = ("metadata", "mystnb", "figure", "caption")
@@ -108,7 +101,7 @@ class Page:
                 cell.outputs = [_without_data(output) for output in visible(cell, outputs)]
                 if lookup(cell, EXPLORER_DATA):
                     cell.metadata.explorer.data = next(remaining, None)
-            for address, text in _texts(cell):
+            for address, text in texts(cell):
                 holes = self.holes[index, address]
                 values = [
                     _written(h, cell) if h.kind in WRITTEN else next(remaining, "??") for h in holes
@@ -156,69 +149,6 @@ def _without_data(output: dict[str, Any]) -> Any:
     return nbformat.from_dict(output | {"metadata": metadata} if "metadata" in output else output)
 
 
-def load_page(root: Path, name: str) -> Page:
-    """Read ``name.md`` or ``name.ipynb``, and find its steps and its faults."""
-    file = toc.require_file(root, name)
-    text = read_text(root / file)
-    if not text.strip():
-        raise BookError(f"{file} is empty. Give it at least a title: # My chapter")
-    if file.endswith(".md"):
-        for line, fault in chain(structure.unclosed(text), structure.unreadable_settings(text)):
-            faults = [Problem(file, line + 1, fault)]  # any later ones may follow from this
-            return Page(name, file, text, nbformat.v4.new_notebook(), faults=faults)
-    try:
-        if file.endswith(".md"):
-            notebook = read_myst_markdown_notebook(
-                text, SYNTAX, add_source_map=True, path=root / file
-            )
-        else:
-            notebook = nbformat.reads(text, as_version=4)
-    except Exception as error:  # the readers raise YAML's, JSON's and their own errors
-        raise BookError(f"{file} cannot be read: {error}") from None
-
-    page = Page(name, file, text, notebook)
-    for stale in ["widgets"] + ["source_map"] * page.is_notebook:
-        notebook.metadata.pop(stale, None)
-    starts = notebook.metadata.get("source_map") or [
-        LINES_PER_CELL * (index + 1) for index in range(len(notebook.cells))
-    ]
-    lines, stretches = text.split("\n"), []
-    for index, (cell, start) in enumerate(zip(notebook.cells, starts, strict=True)):
-        cell.id = f"cell-{index}"
-        if cell.cell_type == "code":
-            _read_cell(page, index, start)
-        for address, content in _texts(cell):
-            first = start + 1 if page.is_notebook else find_line(lines, content, start)
-            stretches += [(first, content)] * (address == SOURCE)
-            found = markup.scan(content)
-            page.names_used |= found.names
-            page.holes[index, address] = found.holes
-            for line, message in found.complaints:
-                page.complain(first + line, message)
-            computed = (hole for hole in found.holes if hole.kind not in WRITTEN)
-            page.steps += [Step(h.kind, h.code, first + h.line, index) for h in computed]
-
-    _check_structure(page, stretches)
-    for _, number in typed_numbers(page.summary):
-        page.complain(find_line(lines, "summary", 0), f"the number {number} is typed. Leave it out")
-    exercises = [step for step in page.steps if step.kind == "coding"]
-    for k, step in enumerate(exercises):
-        if step.name in [earlier.name for earlier in exercises[:k]]:
-            page.complain(step.line, f"another exercise is labelled {step.name}. Rename one")
-    if any(step.kind == "cell" for step in page.steps):
-        if file.endswith(".md") and not is_myst_markdown_notebook(text):
-            fault = "the page has cells, but is not marked to be executed"
-            page.complain(1, f"{fault}. Start it with\n{FRONT_MATTER}")
-        language = lookup(notebook.metadata, ("kernelspec", "language")) or "python"
-        if not str(language).lower().startswith("python"):
-            raise BookError(f"{file} is a notebook in {language}. Only Python is executed.")
-        if lookup(notebook.metadata, ("mystnb", "execution_mode")):
-            page.complain(1, "every page is executed and checked. Remove its execution_mode")
-            del notebook.metadata.mystnb["execution_mode"]
-    notebook.metadata["language_info"] = {"name": "python", "pygments_lexer": "ipython3"}
-    return page
-
-
 @cache
 def summary(code: str) -> str:
     """Name a cell by its last statement, which edits elsewhere in the page do not move."""
@@ -233,27 +163,8 @@ def summary(code: str) -> str:
     return text if len(text) <= 100 else text[:97] + "..."
 
 
-def _check_structure(page: Page, stretches: list[tuple[int, str]]) -> None:
-    faults = list(structure.unpaired(stretches))
-    for first, content in stretches:
-        faults += structure.unclosed(content, first) if page.is_notebook else []
-        page.labels += structure.labels_in(content, page.file, first)
-    page.faults += [Problem(page.file, *fault) for fault in sorted(faults)[:1]]
-
-
-def _read_cell(page: Page, index: int, line: int) -> None:
-    cell = page.notebook.cells[index]
-    if "skip-execution" in tags(cell):
-        page.complain(line, "a cell tagged skip-execution is not executed. Show it as ```python")
-    page.steps.append(Step("cell", cell.source, line, index, "raises-exception" in tags(cell)))
-    if name := lookup(cell, FIGURE_NAME):
-        at = line if page.is_notebook else find_line(page.text.split("\n"), str(name), line)
-        page.labels.append(structure.Label("figure", str(name), page.file, at))
-    if data := lookup(cell, EXPLORER_DATA):
-        page.steps.append(Step("explorer", str(data), line, index))
-
-
-def _texts(cell: Any) -> Iterator[tuple[Address, str]]:
+def texts(cell: Any) -> Iterator[tuple[Address, str]]:
+    """Yield each part of a cell that is MyST, with its address."""
     for address in [CAPTION, ALT] if cell.cell_type == "code" else [SOURCE]:
         if text := lookup(cell, address):
             yield address, str(text)

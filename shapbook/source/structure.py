@@ -12,7 +12,9 @@ from shapbook.problems import Problem
 from shapbook.source import markup, vocabulary
 
 BLOCKS = markup.block_parser().use(front_matter_plugin)
-OPTION = re.compile(r"^[ \t>]*:?(?:label|name): *([^\s#]+)")
+ANSWERS = "answers"
+OPTIONS = re.compile(r"[ \t>]*---(?s:.*?)\n[ \t>]*---|(?:[ \t>]*:\w.*\n?)*")
+OPTION = re.compile(r"""^[ \t>]*:?(?:label|name): *["']?([^\s#"']+)""")
 TARGET = re.compile(r"^\((\S+)\)=\s*$")
 EQUATION = re.compile(r"\$\$ *\((\S+)\)\s*$")
 NOT_A_FENCE = re.compile(r"^ *`{3,}\{[\w:-]+\} (?!.*```)", re.MULTILINE)
@@ -21,7 +23,7 @@ Fault = tuple[int, str]  # a line, counted from 0, and what is wrong there
 
 @dataclass(frozen=True)
 class Label:
-    """A name that something has, or, for the kind "solution", the exercise that it answers."""
+    """A name that something has, or, for the kind ``ANSWERS``, the exercise that it answers."""
 
     kind: str
     name: str
@@ -100,13 +102,12 @@ def labels_in(text: str, file: str, offset: int) -> Iterator[Label]:
         if not name or name in vocabulary.CODE_DIRECTIVES:
             is_code[first:last] = [True] * (last - first)
         if name in ("solution", "solution-start"):
-            yield Label("solution", lines[first].partition("}")[2].strip(), file, offset + first)
+            yield Label(ANSWERS, lines[first].partition("}")[2].strip(), file, offset + first)
         if name and name != "coding":  # the label of that is only for its own page
             kind = "equation" if name == "math" else name.split(":")[0].split("-")[0]
-            for line in range(first + 1, last):
-                if not lines[line].lstrip(" \t>").startswith(":"):
-                    break
-                if found := OPTION.match(lines[line]):
+            options = (OPTIONS.match("\n".join(lines[first + 1 : last])) or [""])[0]
+            for line, option in enumerate(options.split("\n"), start=first + 1):
+                if found := OPTION.match(option):
                     yield Label(kind, found[1], file, offset + line)
     for line, words in enumerate(lines):
         for kind, pattern in [("target", TARGET), ("equation", EQUATION)]:
@@ -119,7 +120,7 @@ def label_faults(labels: list[Label]) -> Iterator[Problem]:
     first_use: dict[tuple[str, str], Label] = {}
     exercises = {label.name for label in labels if label.kind == "exercise"}
     for label in labels:
-        if label.kind == "solution":
+        if label.kind == ANSWERS:
             if label.name not in exercises:
                 fault = f"no exercise is labelled {label.name}. Name the :label: of this one's"
                 yield Problem(label.file, label.line, f"{fault} exercise")

@@ -142,6 +142,62 @@ def test_a_colon_in_a_title_is_named(tmp_path):
     assert "put it in quotes" in report.text
 
 
+def test_other_ways_to_write_exercises_and_blocks_pass(tmp_path):
+    text = """\
+```{exercise}
+---
+label: "by-yaml"
+---
+One.
+```
+
+```{solution} by-yaml
+:label: its-solution
+
+So.
+```
+
+```{exercise-start}
+:label: gated
+```
+
+Two.
+
+```{exercise-end}
+```
+
+::::{solution} gated
+:::{note}
+Nested.
+:::
+::::
+
+- A list
+
+  ```{note}
+  Indented.
+  ```
+
+> ~~~python
+> quoted = 1
+> ~~~
+
+Write ```{note}``` to open a box.
+
+---
+
+# A second title
+
+| a | b |
+|---|---|
+| $1$ | $2$ |
+"""
+    course = Course.of_pages(tmp_path, {"one": text})
+    course.edit("book/one.md", "# A page", "Words above the title.\n\n# A page")
+    course.passes("pin")
+    assert "Words above the title" in course.read("_build/html/book/one-slides.html")
+
+
 def test_sound_maths_and_pictures_of_every_form_pass(tmp_path):
     maths = (
         r"It costs \$5 or \$10. Take $5$ or $10$, $ x $, $2 \times 3$ and $\boldsymbol{x}$."

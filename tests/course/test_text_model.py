@@ -9,7 +9,7 @@ import pytest
 from books import REPOSITORY, run
 
 from shapbook.source import toc
-from shapbook.source.pages import load_page
+from shapbook.source.loading import load_page
 
 if "book/text" not in toc.page_names(toc.read_toc(REPOSITORY)) and not find_spec("onnxruntime"):
     pytest.skip("The book is built without its chapter on text.", allow_module_level=True)
