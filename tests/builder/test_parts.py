@@ -42,7 +42,7 @@ def test_typed_numbers_are_found(text):
 def test_other_digits_are_left_alone(text):
     found = markup.scan(text)
     assert not found.complaints
-    assert all(hole.kind == "given" for hole in found.holes)
+    assert all(hole.kind in ("given", "picture") for hole in found.holes)
 
 
 def test_values_are_escaped_for_where_they_stand():

@@ -49,7 +49,7 @@ def test_notebook_is_plain_and_runs(name, tmp_path, installed_package, monkeypat
 
 def test_values_and_maths_are_filled_in():
     text = (REPOSITORY / "_build/html/book/lattice.ipynb").read_text(encoding="utf-8")
-    assert "Why 19?" in text
+    assert "Why is the price 19?" in text
     assert "$$f = 10 + 4A + 2B + C + 2AB" in text
 
 

@@ -208,7 +208,7 @@ def test_a_usable_table_gives_a_whole_page(built, page, name):
     assert [entry for entry in entries if not entry.startswith("new ")] == []
     text = page(name)
     assert not re.search(r"\bnan\b|\?\?|\b1 (rows|features|are)|: False", text)
-    assert text.count("Check yourself") == 2
+    assert text.count("Check yourself") == 2 + text.count("Check your answer") == 4
     says(text, "Contributions that are not zero: 0")
 
 

@@ -124,7 +124,7 @@ def test_figures_and_notebooks_are_saved(reader, go, downloads):
     for link, file, start in [
         ("#fig-lattice [download$=svg]", "fig-lattice.svg", b"<?xml"),
         ("#fig-lattice [download$=png]", "fig-lattice.png", b"\x89PNG"),
-        (".page-downloads a", "lattice.ipynb", b'{\n "cells"'),
+        (".page-downloads a[download]", "lattice.ipynb", b'{\n "cells"'),
     ]:
         reader.click(link)
         deadline = time.monotonic() + 30
