@@ -30,6 +30,8 @@ test-oldest: notebooks ## run lib's tests and every notebook on the lower bounds
 test-newest: ## run lib's tests on the newest release of every library (needs Python 3.13)
 	"$(NEWEST_PYTHON)" -m venv --clear .venv-newest
 	.venv-newest/bin/pip install --quiet --editable '.[test,text]'
+	@# imbalanced-learn holds scikit-learn back for a while after each release.
+	.venv-newest/bin/pip install --quiet --upgrade --no-warn-conflicts scikit-learn
 	.venv-newest/bin/pip list 2>/dev/null | grep -iE '^(numpy|pandas|scikit-learn|xgboost|lightgbm)'
 	.venv-newest/bin/pytest --numprocesses auto --maxprocesses 4 tests/library lib
 

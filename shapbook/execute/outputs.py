@@ -44,7 +44,8 @@ def tidy(outputs: list[Any]) -> dict[str, Any]:
             output["text"] = _steady(_overtyped(output["text"]))
     for output in kept:
         output.get("metadata", {}).get("figure", {}).pop("id", None)
-    return {"outputs": kept, "warned": warned.strip(), "refused": refused}
+    warned = "\n".join(dict.fromkeys(warned.strip().split("\n")))  # a loop repeats its warning
+    return {"outputs": kept, "warned": warned, "refused": refused}
 
 
 def _in_one_form(output: dict[str, Any]) -> dict[str, Any]:
