@@ -8,7 +8,7 @@ from urllib.request import urlopen
 
 import psutil
 import pytest
-from books import serving
+from books import cell, serving
 
 pytestmark = pytest.mark.slow
 TWO = "book/two.md"
@@ -84,3 +84,12 @@ def test_serve_does_not_build_with_a_package_that_was_since_upgraded(book, tmp_p
         book.edit("book/index.md", "Welcome", "Bienvenue")
         next_build()
         assert b"Version 2." in urlopen(address + "book/two.html").read()
+
+
+def test_numba_does_not_load_cffi_but_a_page_still_can(book, tmp_path, monkeypatch):
+    (tmp_path / "extra").mkdir()
+    (tmp_path / "extra/cffi.py").write_text("FFI = object")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "extra"))
+    code = "import sys, numba\nnumba.njit(lambda: 1)()\nassert 'cffi' not in sys.modules"
+    book.append(TWO, cell(f"{code}\nimport cffi"))
+    book.passes()

@@ -13,7 +13,6 @@ from pypdf import PdfReader
 from shapbook.export.folders import collect_slides
 from shapbook.source import toc
 
-pytestmark = pytest.mark.xdist_group("slides")
 CHAPTERS = [
     name.removeprefix("book/")
     for _, names in toc.parts(toc.read_toc(REPOSITORY))[:-1]
@@ -41,10 +40,12 @@ FAULTS = """() => Reveal.getSlides().flatMap((slide, k) => {
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    collect_slides(REPOSITORY)
-    return shutil.copytree(
-        REPOSITORY / "_build/slides", tmp_path_factory.mktemp("stick") / "my talk"
-    )
+    root = tmp_path_factory.mktemp("course")
+    shutil.copy(REPOSITORY / "_toc.yml", root)
+    (root / "_build").mkdir()
+    (root / "_build/html").symlink_to(REPOSITORY / "_build/html")
+    collect_slides(root)
+    return shutil.move(root / "_build/slides", tmp_path_factory.mktemp("stick") / "my talk")
 
 
 @pytest.fixture
@@ -82,6 +83,13 @@ def test_no_slide_overflows_or_is_too_small_to_read(present, name):
     assert chapter.select_one(f'.page-downloads a[href="{name}-slides.html"]')
     assert deck.locator(".explorer:not(:empty)").count() == len(chapter.select(".explorer"))
     assert deck.locator(".question form").count() and deck.locator("img.plot").count() >= 2
+
+
+def test_it_fits_in_either_browser(reader, folder):
+    for name in ("backgrounds", "axioms"):
+        reader.open((folder / f"{name}.html").as_uri(), 1511)
+        reader.js("new Promise(done => setInterval(() => Reveal.isReady() && done(1), 50))")
+        assert reader.js(f"({FAULTS})()") == []
 
 
 def test_the_measure_sees_an_overflow(present):
