@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import Any
@@ -92,6 +93,7 @@ def starting_watched_processes() -> Iterator[None]:
 
 def watch(root: Path) -> None:
     """From now on, enter each input in ``READ`` as it is first used."""
+    _keep_cffi_from_numba()
     folders = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib")]
     folders += [entry for entry in sys.path if "-packages" in entry]
     installed = tuple(os.path.join(folder, "") for folder in folders)
@@ -146,6 +148,14 @@ def watch(root: Path) -> None:
     tempfile.gettempdir()  # its first call probes the disk, which is not the page's doing
     sys.dont_write_bytecode = True
     sys.addaudithook(hook)
+
+
+def _keep_cffi_from_numba() -> None:
+    """Numba loads cffi if it can, and JupyterLab installs it. Every input would be unknown."""
+    if "cffi" not in sys.modules:
+        sys.modules["cffi"] = None  # type: ignore[assignment]
+        import_module("numba.core.typing.cffi_utils")
+        del sys.modules["cffi"]
 
 
 def _precede(owner: Any, name: str, observer: Callable[..., None]) -> None:

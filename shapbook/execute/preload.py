@@ -9,17 +9,14 @@ MODULES = [
     "matplotlib.pyplot",
     "matplotlib.backends.backend_svg",
     "sklearn.ensemble",
-    "numba.core.typing.cffi_utils",
+    "numba",
 ]
 
 # ipykernel's debugger is optional, slow to import, and of no use without a person.
 sys.modules["debugpy"] = None  # type: ignore[assignment]
 # Modules are never garbage. Looking for some among them slows the imports and every kernel.
 gc.disable()
-# Numba would load cffi, which JupyterLab installs, and so make every page's inputs unknown.
-sys.modules["cffi"] = None  # type: ignore[assignment]
 for name in MODULES:
     import_module(name)
-del sys.modules["cffi"]
 gc.freeze()
 gc.enable()
