@@ -20,6 +20,8 @@ UNFOLD = """(async () => {
     document.querySelectorAll('article details').forEach(details => details.open = true);
     document.querySelectorAll('[data-answer]').forEach(reply => reply.hidden = false);
     await new Promise(resolve => setTimeout(resolve, 700));
+    // The page refits on frames, and a busy browser may have drawn none in that time.
+    for (let k = 0; k < 3; k++) await new Promise(requestAnimationFrame);
 })()"""
 CUT_OR_TINY = """[...document.querySelectorAll('article mjx-math')].filter(maths => {
     const {left, right, width} = maths.getBoundingClientRect();
