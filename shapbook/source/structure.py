@@ -63,6 +63,8 @@ def unreadable_settings(text: str) -> Iterator[Fault]:
             after_colons = re.match(r"(?:[ \t]*:.*\n)*", token.content)
             settings = (between_dashes or after_colons or [""])[0]
             settings = settings if between_dashes else re.sub(r"(?m)^\s*:", "", settings)
+        if not settings:
+            continue
         try:
             yaml.safe_load(settings)
         except yaml.YAMLError as error:
@@ -78,13 +80,13 @@ def unpaired(texts: Iterable[tuple[int, str]]) -> Iterator[Fault]:
             line = offset + (token.map or [0])[0]
             kind, _, side = markup.directive_name(token).partition("-")
             side = side if kind in ("exercise", "solution") else ""
+            if opened and side == "end" and kind == opened[1]:
+                opened = None
+                continue
             if opened and (side == "start" or token.type == "heading_open" or kind == "exercise"):
-                if side == "end" and kind == opened[1]:
-                    opened = None
-                    continue
                 yield opened[0], _no_end(opened[1])
                 opened = None
-            if side == "end" and (opened is None or opened[1] != kind):
+            if side == "end":
                 yield line, f"this {{{kind}-end}} has no {{{kind}-start}}. Add one, or delete it"
             if side:
                 opened = (line, kind) if side == "start" else None

@@ -29,19 +29,8 @@ KEY_ROLES = {"cite", "cite:*", "footcite", "footcite:*", "glue", "glue:*", "fa*"
 ROLES = {
     *LINK_ROLES,
     *KEY_ROLES,
-    *(
-        "eval",
-        "given",
-        "course",
-        "math",
-        "term",
-        "abbr",
-        "bdg*",
-        "code",
-        "command",
-        "dfn",
-        "emphasis",
-    ),
+    *("eval", "given", "course"),
+    *("math", "term", "abbr", "bdg*", "code", "command", "dfn", "emphasis"),
     *("file", "guilabel", "index", "kbd", "literal", "menuselection", "program", "samp"),
     *("strong", "sub", "subscript", "sup", "superscript"),
 }

@@ -31,7 +31,7 @@ class KeepVerbatim(SphinxTransform):
 
 
 def raw_html(text: str) -> nodes.raw:
-    """Wrap markup that the builder wrote."""
+    """Wrap markup that goes into the page as it is."""
     return nodes.raw("", text, format="html")
 
 

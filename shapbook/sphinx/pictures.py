@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from shapbook.sphinx.dressing import raw_html
 from shapbook.sphinx.reporting import warn
 
 IMG_TAG = re.compile(r"""(<img\b(?:"[^"]*"|'[^']*'|[^>"'])*>)""", re.IGNORECASE)
@@ -19,10 +20,7 @@ def gather_pictures(app: Sphinx, doctree: nodes.document) -> None:
         is_commented = raw.astext().lstrip().startswith("<!--")
         if "text_html" not in raw["classes"] and not is_commented and IMG_TAG.search(raw.astext()):
             pieces = IMG_TAG.split(raw.astext())
-            parts = [
-                _picture(one) if k % 2 else nodes.raw("", one, format="html")
-                for k, one in enumerate(pieces)
-            ]
+            parts = [_picture(one) if k % 2 else raw_html(one) for k, one in enumerate(pieces)]
             for part in parts:
                 part.source, part.line = raw.source, raw.line
             raw.parent.replace(raw, parts)

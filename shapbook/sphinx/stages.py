@@ -25,12 +25,7 @@ from shapbook.files import digest, fingerprint
 from shapbook.problems import BookError
 from shapbook.slides import deck
 from shapbook.source import toc
-from shapbook.sphinx import (
-    front,
-    getting,
-    left_out,
-    quoted,
-)
+from shapbook.sphinx import front, getting, left_out, quoted
 from shapbook.sphinx.record import record
 
 STATIC = Path(__file__).with_name("static")

@@ -1,12 +1,14 @@
 // Starts a deck. Each pane's content is zoomed to the largest size at which all of it fits.
 (() => {
+  const spills = (pane) => pane.scrollHeight > pane.clientHeight || pane.scrollWidth > pane.clientWidth;
+
   function fit(pane) {
     const content = pane.firstElementChild;
     const largest = pane.querySelector(".explorer") ? 1.4 : 1.9; // times the site's 16 pixels
     let [fits, overflows] = [0.1, largest];
     for (let zoom = largest; overflows - fits > 0.03; zoom = (fits + overflows) / 2) {
       content.style.zoom = zoom;
-      if (pane.scrollHeight > pane.clientHeight || pane.scrollWidth > pane.clientWidth) overflows = zoom;
+      if (spills(pane)) overflows = zoom;
       else fits = zoom;
     }
     content.style.zoom = fits;
@@ -31,7 +33,7 @@
     for (const pane of document.querySelectorAll(".pane:not(.pictures), .pane:has(.explorer)")) {
       fit(pane);
       // An answer or a new choice may need more room. Nothing moves unless it does.
-      const refit = () => (pane.scrollHeight > pane.clientHeight || pane.scrollWidth > pane.clientWidth) && fit(pane);
+      const refit = () => spills(pane) && fit(pane);
       for (const event of ["click", "input", "submit"]) pane.addEventListener(event, refit);
     }
     await Reveal.initialize({
