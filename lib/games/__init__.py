@@ -3,16 +3,3 @@
 from lib.games.estimating import Estimate, estimate
 from lib.games.exact import interactions, owen, shapley, shapley_from_worths
 from lib.games.game import Floats, Game, Ints, Masks
-
-__all__ = [
-    "Estimate",
-    "Floats",
-    "Game",
-    "Ints",
-    "Masks",
-    "estimate",
-    "interactions",
-    "owen",
-    "shapley",
-    "shapley_from_worths",
-]

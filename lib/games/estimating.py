@@ -6,14 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from lib.games import estimators
+from lib.games.estimators import PLANS
 from lib.games.game import Game
 
-METHODS = ("auto", "enumerate", "permutation", "kernel")
 DEFAULT_BUDGET = 2048
 ALWAYS_ENUMERATED = 12  # players
 MOST_FOR_KERNEL = 100  # players; with more, the regression is no more accurate than orders
-MOST_KERNEL_CELLS = 2**27  # coalitions x players, which its regression holds at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +49,12 @@ def estimate(
         >>> found.method, round(float(found.values[0]), 6)
         ('permutation', 300.0)
     """
-    if method not in METHODS:
-        raise ValueError(f"method must be one of {list(METHODS)}, not {method!r}.")
+    if method not in (methods := ["auto", *PLANS]):
+        raise ValueError(f"method must be one of {methods}, not {method!r}.")
     n_players = len(game.players)
     limit = checked_budget(budget, n_players)
     method = choose(n_players, budget) if method == "auto" else method
-    plan = make_plan(method, n_players, limit, seed)
+    plan = PLANS[method](n_players, limit, seed)
     values, errors = plan.solve(game.evaluate(plan.count, plan.coalitions)[None])
     return Estimate(
         pd.Series(values[0], game.players, name="Shapley value"),
@@ -83,17 +81,3 @@ def choose(n_players: int, budget: int | None) -> str:
     if 2**n_players <= (budget or 2**ALWAYS_ENUMERATED):
         return "enumerate"
     return "kernel" if n_players <= MOST_FOR_KERNEL else "permutation"
-
-
-def make_plan(method: str, n_players: int, budget: int, seed: int) -> estimators.Plan:
-    """Plan the work of a named method."""
-    if method == "enumerate":
-        return estimators.enumeration(n_players)
-    if method == "permutation":
-        return estimators.permutation(n_players, budget, seed)
-    if budget < 2**n_players and budget * n_players > MOST_KERNEL_CELLS:
-        raise ValueError(
-            f"A regression on {budget:,} coalitions of {n_players:,} players would not fit in "
-            "memory. Use method='permutation', or a smaller budget."
-        )
-    return estimators.kernel(n_players, budget, seed)

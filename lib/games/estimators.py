@@ -7,8 +7,9 @@ values. One plan can serve many games, such as those of a table's rows.
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
-from heapq import heapify, heappop, heappush
-from itertools import combinations
+from functools import partial
+from heapq import merge
+from itertools import combinations, islice
 from math import comb
 from typing import Any
 
@@ -18,6 +19,7 @@ from lib.games.exact import shapley_from_worths
 from lib.games.game import Floats, Ints, Masks, memberships, require_enumerable
 
 Solution = tuple[Floats, Floats | None]  # values, and their standard errors unless exact
+MOST_KERNEL_CELLS = 2**27  # coalitions x players, which its regression holds at once
 
 
 @dataclass(frozen=True)
@@ -29,14 +31,11 @@ class Plan:
     solve: Callable[[Floats], Solution]  # takes worths of shape (games, count)
 
 
-def enumeration(n_players: int) -> Plan:
-    """Evaluate every coalition. The values are exact."""
+def enumeration(n_players: int, *_: int) -> Plan:
+    """Evaluate every coalition, whatever the budget and seed. The values are exact."""
     require_enumerable(n_players, "sample with method='auto'")
-    return Plan(
-        2**n_players,
-        lambda numbers: memberships(numbers, n_players),
-        lambda worths: (shapley_from_worths(worths), None),
-    )
+    coalitions = partial(memberships, n_players=n_players)
+    return Plan(2**n_players, coalitions, lambda worths: (shapley_from_worths(worths), None))
 
 
 def widening(degrees_of_freedom: Any) -> Any:
@@ -82,6 +81,11 @@ def kernel(n_players: int, budget: int, seed: int) -> Plan:
     """
     if budget >= 2**n_players:
         return enumeration(n_players)  # on the full lattice the regression is exact
+    if budget * n_players > MOST_KERNEL_CELLS:
+        raise ValueError(
+            f"A regression on {budget:,} coalitions of {n_players:,} players would not fit in "
+            "memory. Use method='permutation', or a smaller budget."
+        )
     rng = np.random.default_rng(seed)
     sizes = range(1, n_players // 2 + 1)
     # A coalition of half the players has its complement in the same layer: count the pair once.
@@ -100,7 +104,7 @@ def kernel(n_players: int, budget: int, seed: int) -> Plan:
     leverage = np.einsum("kp,pk->k", design, influence)
     unseen = np.repeat(1 - drawn / available, drawn)  # a complete layer adds no error
     noise = influence**2 * unseen / np.maximum(1 - leverage, 1e-9) ** 2
-    factor = widening(_degrees_of_freedom(noise))
+    factor = widening(noise.sum(axis=1) ** 2 / (noise**2).sum(axis=1))  # Satterthwaite's count
 
     def solve(worths: Floats) -> Solution:
         total = worths[:, [-1]] - worths[:, [0]]
@@ -113,6 +117,9 @@ def kernel(n_players: int, budget: int, seed: int) -> Plan:
     nobody = np.zeros((1, n_players), dtype=bool)
     coalitions = np.vstack([nobody, chosen, ~chosen, ~nobody])
     return Plan(len(coalitions), coalitions.__getitem__, solve)
+
+
+PLANS: dict[str, Any] = {"enumerate": enumeration, "permutation": permutation, "kernel": kernel}
 
 
 def _affordable_pairs(n_players: int, budget: int) -> int:
@@ -128,24 +135,16 @@ def _affordable_pairs(n_players: int, budget: int) -> int:
     return counts[bisect_right(counts, budget, key=most_coalitions) - 1]
 
 
-def _degrees_of_freedom(weights: Floats) -> Floats:
-    """Satterthwaite's count of how many squared residuals each player's error rests on."""
-    return weights.sum(axis=1) ** 2 / (weights**2).sum(axis=1)
-
-
 def _allocate(n_pairs: int, mass: Floats, available: Ints) -> Ints:
     """Share the pairs among the layers in proportion to their mass."""
     drawn = np.minimum(available, 2)
     drawn[0] = available[0]  # with every single player in, the regression has one solution
-    # Each layer bids for each further pair, less and less, and the highest bid wins.
-    bids = [(-mass[k] / (drawn[k] + 1), k) for k in range(len(mass)) if drawn[k] < available[k]]
-    heapify(bids)
-    for _ in range(n_pairs - drawn.sum()):
-        _, k = heappop(bids)
-        drawn[k] += 1
-        if drawn[k] < available[k]:
-            heappush(bids, (-mass[k] / (drawn[k] + 1), k))
-    return drawn
+
+    def bids(k: int) -> Any:  # a layer bids less and less for each further pair
+        return ((-mass[k] / count, k) for count in range(drawn[k] + 1, available[k] + 1))
+
+    highest = islice(merge(*map(bids, range(len(mass)))), n_pairs - drawn.sum())
+    return drawn + np.bincount([k for _, k in highest], minlength=len(mass))
 
 
 def _draw(n_players: int, size: int, count: int, available: int, rng: np.random.Generator) -> Masks:

@@ -11,18 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lib.games import Ints
-from lib.models.wrappers import UnsupportedModel, is_stock, take_apart
+from lib.models.wrappers import SKIPPED, UnsupportedModel, is_stock, take_apart
 
-ONE_TO_ONE = {
-    "Binarizer",
-    "MaxAbsScaler",
-    "MinMaxScaler",
-    "OrdinalEncoder",
-    "PowerTransformer",
-    "QuantileTransformer",
-    "RobustScaler",
-    "StandardScaler",
-}
+SCALERS = ("MaxAbsScaler", "MinMaxScaler", "RobustScaler", "StandardScaler")
+ONE_TO_ONE = (*SCALERS, "Binarizer", "OrdinalEncoder", "PowerTransformer", "QuantileTransformer")
 
 
 def as_floats(data: Any, dtype: Any = np.float64) -> NDArray[Any]:
@@ -35,8 +27,7 @@ def as_floats(data: Any, dtype: Any = np.float64) -> NDArray[Any]:
 def trace(steps: list[Any], sources: Ints) -> Ints:
     """Given the raw column behind each input of some steps, return that behind each output."""
     for step in steps:
-        parts = take_apart(step)
-        for part in (*parts.steps, parts.last):
+        for part in take_apart(step):
             sources = sources[_sources(part, len(sources))]
     return sources
 
@@ -46,7 +37,7 @@ def _sources(step: Any, n_columns: int) -> Ints:
     cell_by_cell = is_stock(step, "FunctionTransformer") and (
         step.func is None or (isinstance(step.func, np.ufunc) and not step.kw_args)
     )
-    if step is None or cell_by_cell or is_stock(step, *ONE_TO_ONE):
+    if isinstance(step, SKIPPED) or cell_by_cell or is_stock(step, *ONE_TO_ONE):
         return columns
     if type(step).__module__.startswith("sklearn.feature_selection") and is_stock(step):
         return columns[step.get_support()]

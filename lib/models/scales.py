@@ -10,7 +10,7 @@ from lib.games import Floats
 from lib.models import libraries
 from lib.models.libraries import Score
 from lib.models.outputs import Container, Output
-from lib.models.wrappers import is_stock, library_of, take_apart
+from lib.models.wrappers import after_steps, is_stock, library_of, take_apart
 
 SCALES = (None, "raw", "probability", "loss")
 EVERY = object()  # the target that stands for all classes or outputs
@@ -24,13 +24,12 @@ def require_fitted_on_tables(model: Any) -> None:
         from sklearn.utils.validation import check_is_fitted
 
         check_is_fitted(model, msg="This %(name)s is not fitted. Call its fit method first.")
-    for first in take_apart(model).steps[:1]:
-        is_for_text = type(first).__module__ == "sklearn.feature_extraction.text"
-        if is_for_text and hasattr(first, "analyzer"):
-            raise ValueError(
-                "This model reads texts, and explain needs columns. Explain model[1:] on "
-                "model[0].transform(texts), or make words the players of a Game and use estimate."
-            )
+    first = take_apart(model)[0]
+    if type(first).__module__ == "sklearn.feature_extraction.text" and hasattr(first, "analyzer"):
+        raise ValueError(
+            "This model reads texts, and explain needs columns. Explain model[1:] on "
+            "model[0].transform(texts), or make words the players of a Game and use estimate."
+        )
 
 
 def choose_output(
@@ -39,12 +38,12 @@ def choose_output(
     """Apply the rules for ``scale`` and ``target`` that ``explain`` documents."""
     if scale not in SCALES:
         raise ValueError(f"scale must be one of {list(SCALES)}, not {scale!r}.")
-    last = take_apart(model).last
+    last = take_apart(model)[-1]
     classes = libraries.classes_of(last)
-    kind, score = _score(model, scale, classes is not None)
-    output = Output(score, kind, [target], classes, container)
+    kind, score = _score(last, scale, classes is not None)
+    output = Output(after_steps(model, score), kind, [target], classes, container)
     if classes == list(range(len(classes or ()))) and hasattr(last, "fit"):
-        labels = replace(output, predict=last_step(model, last.predict)).raw(sample.copy())
+        labels = replace(output, predict=after_steps(model, last.predict)).raw(sample.copy())
         if np.shape(labels)[1:] > (1,):  # its "classes" are labels, of which a row can have several
             output, classes = replace(output, classes=None), None
 
@@ -63,12 +62,11 @@ def choose_output(
     return replace(output, targets=[target])
 
 
-def _score(model: Any, scale: str | None, is_classifier: bool) -> tuple[str, Score]:
-    last = take_apart(model).last
+def _score(last: Any, scale: str | None, is_classifier: bool) -> tuple[str, Score]:
     name, role, margin = type(last).__name__, libraries.role_of(last), libraries.margin_of(last)
     if is_classifier:
         if margin and scale in (None, "raw"):
-            return "margin", last_step(model, margin)
+            return "margin", margin
         if scale == "raw":
             raise ValueError(f"{name} has no margin. Use scale='probability'.")
         if (probability := libraries.probability_of(last)) is None:
@@ -76,7 +74,7 @@ def _score(model: Any, scale: str | None, is_classifier: bool) -> tuple[str, Sco
                 f"{name} gives no probabilities. Use scale='raw' if it has a "
                 "margin, or pass a function that returns the score you mean."
             )
-        return "probability", last_step(model, probability)
+        return "probability", probability
 
     if scale == "probability":
         raise ValueError(
@@ -84,37 +82,30 @@ def _score(model: Any, scale: str | None, is_classifier: bool) -> tuple[str, Sco
             "is explained on the scale that it returns, so leave scale out."
         )
     if role == "outlier_detector" and margin and scale != "loss":
-        return "inlier score", last_step(model, margin)
+        return "inlier score", margin
     if role not in (None, "regressor"):
         raise ValueError(
             f"{name} predicts labels, which cannot be averaged. Pass a function that returns "
             "the score you mean, such as its score_samples, predict_proba or transform method."
         )
     if scale == "raw" and margin:
-        return "margin", last_step(model, margin)
+        return "margin", margin
     has_no_link = library_of(last) == "sklearn" and is_stock(last)
     if scale == "raw" and not (has_no_link and not any(w in name for w in MAY_HIDE_A_LINK)):
         raise ValueError(
             f"scale='raw' asks for a margin, and this {name} has none that can be reached. "
             "Leave scale out to explain what it returns, or pass a function for the margin."
         )
-    return "prediction", last_step(model, libraries.prediction_of(last))
-
-
-def last_step(model: Any, score: Score) -> Score:
-    """Put the model's earlier steps before a score of its last one."""
-    parts = take_apart(model)
-    return lambda data: score(parts.prepare(data))
+    return "prediction", libraries.prediction_of(last)
 
 
 def scale_name(model: Any, output: Output, frame: pd.DataFrame, margins: Floats) -> str:
     """Name the scale. A margin is called log-odds only if the model's probabilities agree."""
-    if output.kind != "margin" or len(output.classes or ()) != 2:
-        return output.kind
-    if (probability := libraries.probability_of(take_apart(model).last)) is None:
+    is_binary_margin = output.kind == "margin" and len(output.classes or ()) == 2
+    if not is_binary_margin or not (probability := libraries.probability_of(take_apart(model)[-1])):
         return output.kind
     closest = np.argsort(np.abs(margins[:, 0]))[:16]  # far from zero, all links look alike
-    chances = replace(output, predict=last_step(model, probability))(frame.iloc[closest])
+    chances = replace(output, predict=after_steps(model, probability))(frame.iloc[closest])
     logistic = (1 + np.tanh(margins[closest] / 2)) / 2
     agrees = np.allclose(chances, logistic, rtol=0, atol=3e-7)
     return "log-odds" if agrees and abs(margins[closest[0], 0]) < 14 else "margin"

@@ -1,44 +1,36 @@
 """Find out whose code a model runs, and look inside the wrappers that only pass its scores on."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 LIBRARIES = ("xgboost", "lightgbm", "catboost", "statsmodels", "imblearn", "sklearn")
 ONLY_FOR_FITTING = {"fit", "partial_fit", "get_params", "set_params", "_parameter_constraints"}
+SKIPPED = str | None  # a Pipeline's ways to leave a step out
 
 
 class UnsupportedModel(ValueError):
     """A fast method cannot read this model. The message says why."""
 
 
-@dataclass(frozen=True)
-class Parts:
-    """The steps that prepare a table, and the estimator that scores what they make of it."""
-
-    steps: list[Any]
-    last: Any
-
-    def prepare(self, data: Any) -> Any:
-        """Run the steps."""
-        for step in self.steps:
-            data = step.transform(data)
-        return data
-
-
-def take_apart(model: Any) -> Parts:
-    """Open Pipelines, searches, thresholds and frozen models, however they are nested."""
-    if model is None or isinstance(model, str):  # a Pipeline's way to skip a step
-        return Parts([], None)
+def take_apart(model: Any) -> list[Any]:
+    """List the steps inside Pipelines, searches, thresholds and frozen models, however nested."""
     if is_stock(model, "Pipeline"):
         # imbalanced-learn's samplers do nothing when predicting.
-        inner = [take_apart(step) for _, step in model.steps if not hasattr(step, "fit_resample")]
-        steps = [step for part in inner for step in (*part.steps, part.last) if step is not None]
-        return Parts(steps[:-1], steps[-1] if steps else None)
+        steps = [step for _, step in model.steps if not hasattr(step, "fit_resample")]
+        parts = [part for step in steps for part in take_apart(step)]
+        return [part for part in parts if not isinstance(part, SKIPPED)] or [None]
     if is_stock(model, "FrozenEstimator", "FixedThresholdClassifier", "TunedThresholdClassifierCV"):
         return take_apart(vars(model).get("estimator_", model.estimator))
     if is_stock(model) and hasattr(model, "best_estimator_"):
         return take_apart(model.best_estimator_)
-    return Parts([], model)
+    return [model]
+
+
+def after_steps(model: Any, score: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Put the model's earlier steps before a function of its last one's input."""
+    earlier = take_apart(model)[:-1]
+    return lambda data: score(reduce(lambda table, step: step.transform(table), earlier, data))
 
 
 def library_of(model: Any) -> str:
@@ -48,23 +40,26 @@ def library_of(model: Any) -> str:
 
 
 def is_stock(model: Any, *names: str) -> bool:
-    """Say whether the code that predicts is a library's own and, if any are named, whose.
+    """Say whether the code that predicts is a library's own and, if any are named, whose."""
+    return stock_name(model) in names if names else bool(stock_name(model))
 
-    Probing could not prove that: a changed method may differ on one hybrid in a million.
+
+def stock_name(model: Any) -> str:
+    """Name the library's class whose code predicts, unless the model has changed that code.
+
+    Probing could not prove it unchanged: a method may differ on one hybrid in a million.
     """
     own = [kind for kind in type(model).__mro__ if _package(kind) in LIBRARIES]
     added = [vars(kind) for kind in type(model).__mro__[:-1] if kind not in own]
-    if not own or (names and own[0].__name__ not in names):
-        return False
-    if added and own[0].__module__ == "sklearn.base":  # its mixins predict nothing
-        return False
+    if not own or (added and own[0].__module__ == "sklearn.base"):  # its mixins predict nothing
+        return ""
     # scikit-learn writes the set_*_request methods into every subclass.
     replaced = {name for body in added for name in body if not name.endswith(("__", "_request"))}
     replaced |= {name for name, value in vars(model).items() if callable(value)}
     inherited = (
         getattr(own[0], name, None) for name in replaced - ONLY_FOR_FITTING - {"_abc_impl"}
     )
-    return not any(hasattr(code, "__get__") for code in inherited)
+    return "" if any(hasattr(code, "__get__") for code in inherited) else own[0].__name__
 
 
 def _package(kind: type) -> str:

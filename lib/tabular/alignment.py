@@ -1,7 +1,6 @@
 """Bring the explained rows and the background to the same columns and dtypes."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,53 +10,46 @@ from pandas.api.types import is_numeric_dtype
 from lib.games import Ints
 from lib.tabular import containers
 
+Names = list[Any]
 Groups = Mapping[Any, Sequence[Hashable]]
 
 
-@dataclass(frozen=True)
-class Tables:
-    """Rows and background with the same columns, in the order that the model expects."""
+def align(
+    rows: Any, background: Any, trained_on: list[str] | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame, Names, bool]:
+    """Match columns by name where there are names, and by position where there are none.
 
-    rows: pd.DataFrame
-    background: pd.DataFrame
-    given_order: list[Hashable]
-    named: bool
+    Returns both tables in the model's order, the rows' own order, and whether the names are real.
+    """
+    own, others = _as_table(rows, "rows"), _as_table(background, "background")
+    inputs = [(rows, own), (background, others)]
+    named = [list(frame) for given, frame in inputs if _has_names(given)]
+    for frame in (frame for given, frame in inputs if not _has_names(given)):
+        names = named[0] if named else trained_on or [f"x{j}" for j in range(own.shape[1])]
+        if frame.shape[1] != len(names):
+            raise ValueError(
+                f"Expected {len(names)} columns but got an array with {frame.shape[1]}. The rows, "
+                "the background and the model need the same columns; a 1-D array is one row."
+            )
+        frame.columns = pd.Index(_in_training_order(names, trained_on))
 
-
-def align(rows: Any, background: Any, trained_on: list[str] | None = None) -> Tables:
-    """Match columns by name where there are names, and by position where there are none."""
-    row_table, background_table = _as_table(rows, "rows"), _as_table(background, "background")
-    inputs = [(rows, row_table), (background, background_table)]
-    named = [frame for given, frame in inputs if _has_names(given)]
-    if len(named) < 2:
-        default = trained_on or [f"x{j}" for j in range(row_table.shape[1])]
-        names: list[Any] = list(named[0].columns) if named else default
-        if named and trained_on:
-            names = _in_training_order(names, trained_on)
-        for given, frame in inputs:
-            if not _has_names(given):
-                _name_columns(frame, names)
-
-    given_order = list(row_table.columns)
-    _require_same_columns(given_order, list(background_table.columns), "the background")
-    order = list(background_table.columns)
-    if trained_on:
-        order = _in_training_order(order, trained_on)
-    row_table, background_table = row_table.loc[:, order], background_table.loc[:, order]
-
-    for name, first, second in zip(order, row_table.dtypes, background_table.dtypes, strict=True):
+    given_order = list(own)
+    _require_same_columns(given_order, list(others), "the background")
+    order = _in_training_order(list(others), trained_on)
+    own, others = own.loc[:, order], others.loc[:, order]
+    for name, first, second in zip(order, own.dtypes, others.dtypes, strict=True):
         if first == second and not isinstance(first, pd.CategoricalDtype):
             continue
         # A Series has one dtype for all its entries, so it has forgotten the columns' own.
-        if _is_one_row(rows) and not _is_one_row(background):
-            row_table[name] = _restored(row_table[name], background_table[name])
-        elif _is_one_row(background):
-            background_table[name] = _restored(background_table[name], row_table[name])
-        row_table[name], background_table[name] = _unified(row_table[name], background_table[name])
-    return Tables(row_table, background_table, given_order, bool(named or trained_on))
+        if isinstance(background, pd.Series | Mapping):
+            others[name] = _restored(others[name], own[name])
+        elif isinstance(rows, pd.Series | Mapping):
+            own[name] = _restored(own[name], others[name])
+        own[name], others[name] = _unified(own[name], others[name])
+    return own, others, given_order, bool(named or trained_on)
 
 
-def assign_players(tables: Tables, groups: Groups | None) -> tuple[list[Hashable], Ints]:
+def assign_players(given_order: Names, order: Names, groups: Groups | None) -> tuple[Names, Ints]:
     """Return the players' names, and for each column the number of the player that owns it."""
     owner: dict[Hashable, Hashable] = {}
     if groups is not None and not isinstance(groups, Mapping):
@@ -66,25 +58,21 @@ def assign_players(tables: Tables, groups: Groups | None) -> tuple[list[Hashable
         if isinstance(members, str) or not len(members):
             raise ValueError(f"Group {name!r} must be a list of one or more columns.")
         for member in members:
-            if member not in tables.given_order:
-                raise ValueError(f"Group {name!r}: {member!r} is not in {tables.given_order}.")
+            if member not in given_order:
+                raise ValueError(f"Group {name!r}: {member!r} is not in {given_order}.")
             if member in owner:
                 raise ValueError(f"Column {member!r} is listed twice in groups. Keep one.")
             owner[member] = name
     for name in groups or {}:
-        if name in tables.given_order and name not in owner:
+        if name in given_order and name not in owner:
             raise ValueError(f"Group {name!r} has the name of an ungrouped column. Rename it.")
-    players = list(dict.fromkeys(owner.get(column, column) for column in tables.given_order))
+    players = list(dict.fromkeys(owner.get(column, column) for column in given_order))
     number = {player: j for j, player in enumerate(players)}
-    return players, np.array([number[owner.get(column, column)] for column in tables.rows])
+    return players, np.array([number[owner.get(column, column)] for column in order])
 
 
 def _has_names(data: Any) -> bool:
     return isinstance(data, pd.DataFrame | pd.Series | Mapping) or containers.is_foreign(data)
-
-
-def _is_one_row(data: Any) -> bool:
-    return isinstance(data, pd.Series | Mapping)
 
 
 def _as_table(data: Any, role: str) -> pd.DataFrame:
@@ -95,8 +83,7 @@ def _as_table(data: Any, role: str) -> pd.DataFrame:
     elif containers.is_foreign(data):
         frame = containers.from_foreign(data)
     elif isinstance(data, pd.Series):
-        frame = pd.DataFrame([data.tolist()], index=[0 if data.name is None else data.name])
-        frame.columns = data.index
+        frame = pd.DataFrame([data.tolist()], [0 if data.name is None else data.name], data.index)
         if data.dtype == np.float32:
             frame = frame.astype(np.float32)
     elif isinstance(data, Mapping) and not any(np.ndim(value) for value in data.values()):
@@ -119,19 +106,9 @@ def _as_table(data: Any, role: str) -> pd.DataFrame:
     return frame
 
 
-def _name_columns(frame: pd.DataFrame, names: Sequence[Hashable]) -> None:
-    if frame.shape[1] != len(names):
-        raise ValueError(
-            f"Expected {len(names)} columns but got an array with {frame.shape[1]}. The rows, "
-            "the background and the model need the same columns; a 1-D array is one row."
-        )
-    frame.columns = pd.Index(names)
-
-
-def _require_same_columns(have: Sequence[Hashable], need: Sequence[Hashable], other: str) -> None:
+def _require_same_columns(have: Names, need: Names, other: str) -> None:
     shared = set(have) & set(need)
-    missing = [name for name in need if name not in shared]
-    extra = [name for name in have if name not in shared]
+    missing, extra = ([name for name in names if name not in shared] for names in (need, have))
     if missing or extra:
         raise ValueError(
             f"The rows' columns differ from those of {other}: missing {_some(missing)}, extra "
@@ -139,18 +116,16 @@ def _require_same_columns(have: Sequence[Hashable], need: Sequence[Hashable], ot
         )
 
 
-def _some(names: list[Hashable]) -> str:
+def _some(names: Names) -> str:
     return f"{names[:8]} and {len(names) - 8:,} more" if len(names) > 10 else str(names)
 
 
-def _in_training_order(columns: list[Hashable], trained_on: list[str]) -> list[Hashable]:
+def _in_training_order(columns: Names, trained_on: list[str] | None) -> Names:
+    if not trained_on:
+        return columns
     known = set(trained_on)
-
-    def stored_name(column: Hashable) -> str:
-        underscored = str(column).replace(" ", "_")  # as LightGBM stores it
-        return underscored if str(column) not in known and underscored in known else str(column)
-
-    stored = [stored_name(column) for column in columns]
+    spellings = ((name, name.replace(" ", "_")) for name in map(str, columns))  # as LightGBM does
+    stored = [name if name in known or other not in known else other for name, other in spellings]
     _require_same_columns(stored, trained_on, "the model's training data")
     by_stored_name = dict(zip(stored, columns, strict=True))
     return [by_stored_name[name] for name in trained_on]
@@ -170,27 +145,18 @@ def _restored(column: pd.Series, like: pd.Series) -> pd.Series:
     return cast if before == after else column
 
 
-def _unified(first: pd.Series, second: pd.Series) -> tuple[pd.Series, pd.Series]:
+def _unified(*both: pd.Series) -> list[pd.Series]:
     """Cast two columns to one dtype that holds every value of both."""
-    categorical = [c for c in (second, first) if isinstance(c.dtype, pd.CategoricalDtype)]
-    dtype: Any
+    categorical = [c for c in both[::-1] if isinstance(c.dtype, pd.CategoricalDtype)]
     if categorical:
         widest = max(categorical, key=lambda column: len(column.cat.categories)).dtype
-        seen = [value for column in (second, first) for value in column.dropna().unique()]
-        dtype = pd.CategoricalDtype(
-            list(dict.fromkeys([*widest.categories, *seen])), widest.ordered
-        )
-        return _recoded(first, dtype), _recoded(second, dtype)
+        seen = [value for column in both[::-1] for value in column.dropna().unique()]
+        kinds = list(dict.fromkeys([*widest.categories, *seen]))
+        # astype alone would keep the old codes when the same categories come in another order.
+        return [c.astype("category").cat.set_categories(kinds, widest.ordered) for c in both]
 
-    first, second = first.infer_objects(), second.infer_objects()
-    numeric = [is_numeric_dtype(column) for column in (first, second)]
-    if all(numeric) and all(isinstance(column.dtype, np.dtype) for column in (first, second)):
-        dtype = np.result_type(first.dtype, second.dtype)
-    else:
-        dtype = pd.concat([first.iloc[:1], second.iloc[:1]]).dtype
-    return first.astype(dtype), second.astype(dtype)
-
-
-def _recoded(column: pd.Series, dtype: pd.CategoricalDtype) -> pd.Series:
-    # astype alone would keep the old codes when the same categories come in another order.
-    return column.astype("category").cat.set_categories(dtype.categories, ordered=dtype.ordered)
+    columns = [column.infer_objects() for column in both]
+    dtypes: list[Any] = [column.dtype for column in columns]
+    if all(isinstance(dtype, np.dtype) and is_numeric_dtype(dtype) for dtype in dtypes):
+        return [column.astype(np.result_type(*dtypes)) for column in columns]
+    return [column.astype(pd.concat([c.head(1) for c in columns]).dtype) for column in columns]

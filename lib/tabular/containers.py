@@ -33,16 +33,10 @@ def container_of(rows: Any, background: Any, named: bool) -> Container:
             "entry as missing, not as zero. Pass both in the form that the model was fitted on."
         )
     if is_sparse(rows):
-        kind = type(rows.tocsr())
-        return partial(_as_sparse, kind, np.result_type(rows.dtype, background.dtype))
+        return partial(_as_sparse, type(rows.tocsr()), np.result_type(rows.dtype, background.dtype))
     if foreign := [table for table in (background, rows) if is_foreign(table)]:
         return _foreign_container(foreign)
-    return as_frame if named else as_array
-
-
-def as_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    """Leave it as it is."""
-    return frame
+    return (lambda frame: frame) if named else as_array
 
 
 def as_array(frame: pd.DataFrame) -> Any:
@@ -73,8 +67,10 @@ def _as_sparse(kind: Any, dtype: Any, frame: pd.DataFrame) -> Any:
     return kind(((dense[row, column] + 0).astype(dtype), places), shape=dense.shape)
 
 
-def from_foreign(table: Any) -> pd.DataFrame:
-    """Convert column by column, which needs no pyarrow."""
+def from_foreign(table: Any) -> Any:
+    """Convert column by column, which needs no pyarrow. Any other table is left as it is."""
+    if not is_foreign(table):
+        return table
     import narwhals as nw
 
     def converted(column: Any) -> Any:

@@ -1,6 +1,7 @@
 """``explain`` and its relatives: the ways from a model and a table to games and values."""
 
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from lib.models.scales import EVERY
 from lib.results.comparison import Comparison
 from lib.results.explanation import Explanation
 from lib.tabular.alignment import Groups
-from lib.tabular.methods import solve_rows
+from lib.tabular.methods import solve
 from lib.tabular.problem import pose
 from lib.tabular.reporting import labelled
 
@@ -78,10 +79,9 @@ def explain(
             x0   x1
         0  6.0  8.0
     """
-    problem, tables = pose(model, rows, background, scale, target, groups, masking, y)
-    empty, full = problem.ends(tables.rows)
-    method, found = solve_rows(problem, tables.rows, full, method, budget, seed, n_jobs)
-    return labelled(problem, tables, (empty, full), method, found, background_name, output_name)[0]
+    problem = pose(model, rows, background, scale, target, groups, masking, y, n_jobs)
+    method, solution = solve(problem, method, budget, seed)
+    return labelled(problem, method, solution, background_name, output_name)[0]
 
 
 def explain_classes(
@@ -110,10 +110,8 @@ def explain_classes(
     """
     if scale == "loss":
         raise ValueError("A row has one loss, not one for each class. Use explain.")
-    problem, tables = pose(model, rows, background, scale, EVERY, groups, masking)
-    empty, full = problem.ends(tables.rows)
-    method, found = solve_rows(problem, tables.rows, full, method, budget, seed, n_jobs)
-    each = labelled(problem, tables, (empty, full), method, found, background_name, None)
+    problem = pose(model, rows, background, scale, EVERY, groups, masking, n_jobs=n_jobs)
+    each = labelled(problem, *solve(problem, method, budget, seed), background_name, None)
     return dict(zip(problem.output.targets, each, strict=True))
 
 
@@ -134,12 +132,8 @@ def compare_backgrounds(
     """
     if not isinstance(backgrounds, Mapping) or not backgrounds:
         raise ValueError("backgrounds must map names to tables, like {'all rows': X_train}.")
-    return Comparison(
-        {
-            name: explain(model, rows, background, background_name=name, **options)
-            for name, background in backgrounds.items()
-        }
-    )
+    named = backgrounds.items()
+    return Comparison({n: explain(model, rows, b, background_name=n, **options) for n, b in named})
 
 
 def model_game(
@@ -165,15 +159,15 @@ def model_game(
         >>> game({"b"})
         5.0
     """
-    problem, tables = pose(model, row, background, scale, target, groups, masking, y)
-    if len(tables.rows) != 1:
-        raise ValueError(f"A game belongs to one row, but got {len(tables.rows)}.")
-    own, (empty, full) = tables.rows.reset_index(drop=True), problem.ends(tables.rows)
+    problem = pose(model, row, background, scale, target, groups, masking, y)
+    if len(problem.rows) != 1:
+        raise ValueError(f"A game belongs to one row, but got {len(problem.rows)}.")
+    (empty, full), own = problem.ends, replace(problem, rows=problem.rows.reset_index(drop=True))
 
     def worth(present: Masks) -> Floats:
         # The full coalition goes along, to catch a model that is random or has been refitted.
         checked = np.vstack([present, np.ones_like(present[:1])])
-        worths = problem.worths(own, len(checked), checked.__getitem__)[0, 0]
+        worths = own.worths(len(checked), checked.__getitem__)[0, 0]
         require_repeatable(worths[-1] - full, np.append(worths, empty))
         return np.asarray(worths[:-1])
 

@@ -37,14 +37,12 @@ def hybrids(row: Any, background: Any, keep: Iterable[Hashable]) -> pd.DataFrame
         0  9  3
         1  9  4
     """
-    tables, kept = align(row, background), list(keep)
-    columns = tables.rows.columns
-    if len(tables.rows) != 1:
-        raise ValueError(f"hybrids takes one row, not {len(tables.rows)}.")
-    if unknown := [name for name in kept if name not in columns]:
-        raise ValueError(f"Cannot keep {unknown}: the columns are {list(columns)}.")
-    mixed = mixer(tables.rows, tables.background)(np.arange(1), columns.isin(kept)[None])
-    return mixed.set_axis(tables.background.index)
+    (own, others, *_), kept = align(row, background), list(keep)
+    if len(own) != 1:
+        raise ValueError(f"hybrids takes one row, not {len(own)}.")
+    if unknown := [name for name in kept if name not in own]:
+        raise ValueError(f"Cannot keep {unknown}: the columns are {list(own)}.")
+    return mixer(own, others)(np.arange(1), own.columns.isin(kept)[None]).set_axis(others.index)
 
 
 def mixer(rows: pd.DataFrame, background: pd.DataFrame) -> Mixer:

@@ -1,7 +1,7 @@
 """Exact values without enumeration, for linear models and trees, checked against the model."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,10 +12,10 @@ from lib.games import Floats, Ints
 from lib.games.estimators import Solution
 from lib.models.outputs import Output, batch_rows
 from lib.models.pipelines import as_floats, trace
-from lib.models.trees import read_forest, tree_totals
-from lib.models.wrappers import UnsupportedModel, is_stock, library_of, take_apart
+from lib.models.trees import read_forest
+from lib.models.wrappers import UnsupportedModel, after_steps, is_stock, library_of, take_apart
 from lib.tabular import containers
-from lib.tabular.blocks import Progress, over_rows
+from lib.tabular.blocks import over_rows
 from lib.tabular.masking import mixer
 from lib.tabular.problem import Problem
 
@@ -26,20 +26,20 @@ PROBES = 32
 class Shortcut:
     """A fast route to the values, and how far round-off may take it from the model."""
 
-    encode: Callable[[pd.DataFrame], Floats]  # into the numbers that the last step works on
+    prepare: Callable[[pd.DataFrame], Any]  # into the last step's input
+    encode: Callable[[Any], Floats]  # and that into the numbers that it works on
     totals: Callable[[Floats, Floats], Floats]  # values summed over some background rows
     block: int  # how many encoded rows to hold at once
     precision: float  # relative to the largest number that the model adds
     largest_term: float
 
-    def solve(
-        self, background: pd.DataFrame, rows: pd.DataFrame, _: Progress | None = None
-    ) -> Solution:
+    def solve(self, problem: Problem) -> Solution:
         """Return values of shape (rows, players), taking the background a block at a time."""
-        encoded, starts = self.encode(rows), range(0, len(background), self.block)
-        blocks = (self.encode(background.iloc[start : start + self.block]) for start in starts)
-        totals = np.asarray(sum(self.totals(encoded, block) for block in blocks))
-        return totals / len(background), None
+        rows, background = self.encode(self.prepare(problem.rows)), problem.background
+        starts = range(0, len(background), self.block)
+        blocks = (self.prepare(background.iloc[start : start + self.block]) for start in starts)
+        totals = sum(self.totals(rows, self.encode(block)) for block in blocks)
+        return np.asarray(totals) / len(background), None
 
     def require_close(self, ours: Floats, outputs: Floats, reference: float) -> None:
         """Raise unless our differences from a reference are the model's own differences."""
@@ -49,84 +49,67 @@ class Shortcut:
             raise UnsupportedModel(f"its output on this scale is not that sum (off by {gap:.2g})")
 
 
-def open_up(
-    model: Any, output: Output, owners: Ints
-) -> tuple[Any, Callable[[pd.DataFrame], Any], Ints]:
+def open_up(problem: Problem) -> tuple[Any, Callable[[pd.DataFrame], Any], Ints]:
     """Return a model's last step, the way to its input, and the player behind each column there."""
-    parts = take_apart(model)
-    if not is_stock(parts.last):
-        raise UnsupportedModel(f"this {type(parts.last).__name__} predicts with code of its own")
+    *earlier, last = take_apart(problem.model)
+    if not is_stock(last):
+        raise UnsupportedModel(f"this {type(last).__name__} predicts with code of its own")
+    prepare, container = (
+        after_steps(problem.model, containers.from_foreign),
+        problem.output.container,
+    )
+    return last, lambda frame: prepare(container(frame.copy())), trace(earlier, problem.owners)
 
-    def prepare(frame: pd.DataFrame) -> Any:
-        data = parts.prepare(output.container(frame.copy()))
-        return containers.from_foreign(data) if containers.is_foreign(data) else data
 
-    return parts.last, prepare, owners[trace(parts.steps, np.arange(len(owners)))]
-
-
-def find_shortcut(method: str, problem: Problem, output: Output, pairs: bool = False) -> Shortcut:
+def find_shortcut(problem: Problem, method: str, output: Output, pairs: bool = False) -> Shortcut:
     """Read one output as "linear" or as "tree", or raise ``UnsupportedModel``."""
     if not problem.is_a_mean:
         raise UnsupportedModel("that method is for marginal masking only, and not for a loss")
-    last, prepare, players = open_up(problem.model, output, problem.owners)
-    n_players, block = len(problem.players), batch_rows(len(players))
+    last, prepare, owners = open_up(problem)
+    n_players, block = len(problem.players), batch_rows(len(owners))
     if method == "tree":
         forest = read_forest(last, output)
-        return Shortcut(
-            lambda frame: forest.encode(prepare(frame)),
-            partial(tree_totals, forest, players, n_players, pairs=pairs),
-            block,
-            forest.precision,
-            forest.largest_sum,
-        )
+        from lib.models.trees.kernel import tree_totals  # importing Numba is slow
 
-    coefficients = _coefficients(last, output, len(players))
-    terms = coefficients * as_floats(prepare(problem.background.iloc[: min(block, 100)]))
-    return Shortcut(
-        lambda frame: as_floats(prepare(frame)),
-        partial(_linear_totals, coefficients, players, n_players),
-        block,
-        precision=1e-6 if last.coef_.dtype == np.float32 else 1e-12,
-        largest_term=np.abs(terms).sum(axis=1).max(),
-    )
+        totals = partial(tree_totals, forest, owners, n_players, pairs=pairs)
+        return Shortcut(prepare, forest.encode, totals, block, forest.precision, forest.largest_sum)
+
+    coefficients = _coefficients(last, output, len(owners))
+    terms = coefficients * as_floats(prepare(problem.background.head(min(block, 100))))
+    totals = partial(_linear_totals, coefficients, owners, n_players)
+    precision = 1e-6 if last.coef_.dtype == np.float32 else 1e-12
+    return Shortcut(prepare, as_floats, totals, block, precision, np.abs(terms).sum(axis=1).max())
 
 
-def by_shortcut(
-    method: str, problem: Problem, rows: pd.DataFrame, predictions: Floats, n_jobs: int | None
-) -> tuple[str, Floats]:
+def by_shortcut(problem: Problem, method: str) -> tuple[str, Solution]:
     """Return the method and its checked values (rows, targets, players), or raise the reason."""
     if method == "auto":
-        method = "linear" if _has_coefficients(take_apart(problem.model).last) else "tree"
-    by_target = []
+        method = "linear" if _has_coefficients(take_apart(problem.model)[-1]) else "tree"
+    by_target, (empty, full) = [], problem.ends
     for k, output in enumerate(problem.output.each()):
-        shortcut = find_shortcut(method, problem, output)
-        _check_on_hybrids(shortcut, output, rows, problem.background)
-        values, _ = over_rows(
-            partial(shortcut.solve, problem.background), rows, shortcut.block, n_jobs
-        )
-        base_value = problem.background_outputs[:, k].mean()
-        shortcut.require_close(values.sum(axis=1), predictions[:, k], base_value)
+        shortcut = find_shortcut(problem, method, output)
+        _check_on_hybrids(shortcut, problem, output)
+        values, _ = over_rows(shortcut.solve, problem, shortcut.block)
+        shortcut.require_close(values.sum(axis=1), full[:, k], empty[0, k])
         by_target.append(values[:, None])
-    return method, by_target[0] if len(by_target) == 1 else np.hstack(by_target)
+    return method, (by_target[0] if len(by_target) == 1 else np.hstack(by_target), None)
 
 
-def _check_on_hybrids(
-    shortcut: Shortcut, output: Output, rows: pd.DataFrame, background: pd.DataFrame
-) -> None:
+def _check_on_hybrids(shortcut: Shortcut, problem: Problem, output: Output) -> None:
     """Check that model minus shortcut is one constant, on real rows and on hybrids.
 
     Against a single background row, the values sum to the shortcut's own idea of the
     difference in output. So no intercept is ever read from the model.
     """
     rng = np.random.default_rng(0)
-    own = rows.take(rng.integers(len(rows), size=PROBES // 4))
-    borrowed = background.take(rng.integers(len(background), size=4))
+    own = problem.rows.take(rng.integers(len(problem.rows), size=PROBES // 4))
+    borrowed = problem.background.take(rng.integers(len(problem.background), size=4))
     keep = rng.random(own.shape) < 0.5
     keep[0] = False
     probes = mixer(own, borrowed)(np.arange(len(own)), keep)
     outputs = output(probes)[:, 0]
-    ours = shortcut.solve(probes.iloc[:1], probes)[0].sum(axis=1)
-    shortcut.require_close(ours, outputs, outputs[0])
+    ours, _ = shortcut.solve(replace(problem, rows=probes, background=probes.head(1)))
+    shortcut.require_close(ours.sum(axis=1), outputs, outputs[0])
 
 
 def _linear_totals(

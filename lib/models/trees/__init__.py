@@ -2,40 +2,30 @@
 
 from typing import Any
 
-import numpy as np
-
-from lib.games import Floats, Ints
 from lib.models.outputs import Output
+from lib.models.trees import from_catboost, from_lightgbm, from_sklearn, from_xgboost
 from lib.models.trees.forest import Forest
-from lib.models.trees.from_catboost import read_catboost
-from lib.models.trees.from_lightgbm import read_lightgbm
-from lib.models.trees.from_sklearn import read_sklearn
-from lib.models.trees.from_xgboost import read_xgboost
-from lib.models.wrappers import UnsupportedModel, library_of
+from lib.models.wrappers import UnsupportedModel, library_of, stock_name
 
-BOOSTERS = {"xgboost": read_xgboost, "lightgbm": read_lightgbm, "catboost": read_catboost}
+AVERAGED = ("DecisionTree", "ExtraTree", "RandomForest", "ExtraTrees")
+BOOSTERS = {  # by library, or by scikit-learn's name for the family
+    "xgboost": from_xgboost.read_trees,
+    "lightgbm": from_lightgbm.read_trees,
+    "catboost": from_catboost.read_trees,
+    "GradientBoosting": from_sklearn.read_boosted,
+    "HistGradientBoosting": from_sklearn.read_histogram,
+}
 
 
 def read_forest(model: Any, output: Output) -> Forest:
     """Read the trees that add up to the chosen output, or raise ``UnsupportedModel``."""
-    if (library := library_of(model)) not in BOOSTERS:
-        return read_sklearn(model, output)
+    family = library_of(model)
+    if family == "sklearn":
+        family = stock_name(model).removesuffix("Regressor").removesuffix("Classifier")
+    if family in AVERAGED:
+        return from_sklearn.read_averaged(model, output)
+    if family not in BOOSTERS:
+        raise UnsupportedModel(f"{type(model).__name__} is not a known sum of trees")
     if output.kind == "probability":
         raise UnsupportedModel("the probability of a boosted model is not a sum of trees")
-    return BOOSTERS[library](model, output)
-
-
-def tree_totals(
-    forest: Forest, players: Ints, n_players: int, rows: Floats, background: Floats, pairs: bool
-) -> Floats:
-    """Return values of shape (rows, players) or (rows, pairs), summed over the background.
-
-    The tables are already encoded, and ``players`` says who owns each of the model's columns.
-    """
-    from lib.models.trees.kernel import add_values  # importing Numba is slow
-
-    columns = np.empty((rows.shape[1], len(rows) + len(background)))
-    columns[:, : len(rows)], columns[:, len(rows) :] = rows.T, background.T
-    totals = np.zeros((n_players * (n_players - 1) // 2 if pairs else n_players, len(rows)))
-    add_values(forest.nodes, players[forest.column_order(len(players))], columns, totals, pairs)
-    return totals.T
+    return BOOSTERS[family](model, output)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lib.games import Floats, Ints
-from lib.models.trees.forest import Nodes
+from lib.models.trees.forest import Forest, Nodes
 from lib.models.trees.kernel import compiled, decide, lowest_bit
 
 Patterns = NDArray[np.uint64]
@@ -18,27 +18,20 @@ WORD = 64
 ALL = ~np.uint64(0)
 
 
-@compiled
-def number_leaves(nodes: Nodes) -> tuple[Ints, Floats]:
+def number_leaves(forest: Forest) -> tuple[Ints, Floats]:
     """Return the span of leaf numbers under each node, and the leaves' values by word and bit."""
-    spans, count = np.zeros((len(nodes.left), 2), np.int64), 0
-    stack = [(root, False, True) for root in nodes.roots]
-    while stack:
-        node, is_done, is_root = stack.pop()
-        if is_root:
-            count += -count % WORD  # a word never holds two trees
-        spans[node, int(is_done)] = count
-        if not is_done:
-            stack.append((node, True, False))
-            if nodes.left[node] < 0:
-                count += 1
-            else:
-                stack.append((nodes.right[node], False, False))
-                stack.append((nodes.left[node], False, False))
-    values = np.zeros((-(-count // WORD), WORD + 1))  # the extra zero is for a word with no bit set
-    for node in np.flatnonzero((nodes.left < 0) & (spans[:, 1] > 0)):
-        values[spans[node, 0] // WORD, spans[node, 0] % WORD] = nodes.value[node]
-    return spans, values
+    left, right, roots = forest.nodes.left, forest.nodes.right, forest.nodes.roots
+    count, first = np.ones_like(left), np.full_like(left, -1)  # a dead node keeps its -1
+    for level in reversed(forest.splits):
+        count[level] = count[left[level]] + count[right[level]]
+    words = -(-count[roots] // WORD)  # a word never holds two trees
+    first[roots] = WORD * (words.cumsum() - words)
+    for level in forest.splits:
+        first[left[level]], first[right[level]] = first[level], first[level] + count[left[level]]
+    leaves = (left < 0) & (first >= 0)
+    values = np.zeros((words.sum(), WORD + 1))  # the extra zero is for a word with no bit set
+    values[np.divmod(first[leaves], WORD)] = forest.nodes.value[leaves]
+    return np.column_stack([first, first + count]), values
 
 
 @compiled
@@ -46,7 +39,7 @@ def allowed(nodes: Nodes, spans: Ints, owners: Ints, n_players: int, columns: Fl
     """Return patterns of shape (rows, players, words), from columns (features, rows)."""
     patterns = np.full((-(-spans.max() // WORD), n_players, columns.shape[1]), ALL)
     goes_left = np.empty(columns.shape[1], np.bool_)
-    for node in np.flatnonzero((nodes.left >= 0) & (spans[:, 1] > 0)):
+    for node in np.flatnonzero((nodes.left >= 0) & (spans[:, 0] >= 0)):
         decide(nodes, int(node), columns[nodes.feature[node]], goes_left)
         start, middle, stop = spans[node, 0], spans[nodes.right[node], 0], spans[node, 1]
         for word in range(start // WORD, -(-stop // WORD)):

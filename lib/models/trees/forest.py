@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lib.games import Floats, Ints, Masks
+from lib.models.wrappers import UnsupportedModel
+
+Encoder = Callable[[Any], Floats]
 
 
 @dataclass
@@ -22,8 +25,8 @@ class Tree:
     right: Any
     missing_left: Any
     value: Any
-    listed: dict[int, Any] = field(default_factory=dict)  # node -> category codes
-    zero_is_missing: Any = None
+    listed: dict[Any, Any] = field(default_factory=dict)  # node -> category codes
+    zero_is_missing: Any = False
 
 
 class Nodes(NamedTuple):
@@ -49,23 +52,20 @@ class Forest:
     """
 
     def __init__(
-        self,
-        trees: list[Tree],
-        encode: Callable[[Any], Floats],
-        *,
-        sums_in: type[np.floating[Any]] = np.float64,
-        order: Ints | None = None,
+        self, trees: list[Tree], encode: Encoder, sums_in: Any = float, order: Any = slice(None)
     ) -> None:
-        self.encode, self._order = encode, order
-        self.nodes = _concatenate(trees)
-        leaves = np.abs(self.nodes.value) * (self.nodes.left < 0)
-        self.largest_sum = float(np.maximum.reduceat(leaves, self.nodes.roots).sum())
+        if not trees:
+            raise UnsupportedModel("it has no trees")
+        nodes = self.nodes = _concatenate(trees)
+        self.encode, self.order = encode, order
+        self.splits, level = list[Ints](), nodes.roots  # by depth; pruning leaves dead ones too
+        while len(level := level[nodes.left[level] >= 0]):
+            self.splits.append(level)
+            level = np.concatenate([nodes.left[level], nodes.right[level]])
+        leaves = np.abs(nodes.value) * (nodes.left < 0)
+        self.largest_sum = float(np.maximum.reduceat(leaves, nodes.roots).sum())
         # Round-off in a long sum grows like a random walk.
         self.precision = max(1e-12, float(np.finfo(sums_in).eps) * (4 + len(trees) ** 0.5))
-
-    def column_order(self, n_columns: int) -> Ints:
-        """Return the input column behind each encoded column."""
-        return np.arange(n_columns) if self._order is None else self._order
 
 
 def set_bits(words: Any) -> Ints:
@@ -81,12 +81,8 @@ def _concatenate(trees: list[Tree]) -> Nodes:
     def joined(name: str, dtype: type) -> Any:
         return np.concatenate([getattr(tree, name) for tree in trees]).astype(dtype)
 
-    counts = np.zeros(sizes.sum() + 1, dtype=np.int64)
-    zero_is_missing = np.zeros(sizes.sum(), dtype=bool)
-    listed = [np.empty(0)]
+    listed, counts = [np.empty(0)], np.zeros(sizes.sum() + 1, dtype=np.int64)
     for root, tree in zip(roots, trees, strict=True):
-        if tree.zero_is_missing is not None:
-            zero_is_missing[root : root + len(tree.left)] = tree.zero_is_missing
         for node, codes in sorted(tree.listed.items()):
             # Infinity ends each list, so that an empty one still marks its node as categorical.
             listed.append(np.append(np.sort(codes), np.inf))
@@ -99,7 +95,7 @@ def _concatenate(trees: list[Tree]) -> Nodes:
         left=np.where(left < 0, -1, left + shift),
         right=joined("right", np.int64) + shift,
         missing_left=joined("missing_left", bool),
-        zero_is_missing=zero_is_missing,
+        zero_is_missing=np.concatenate([np.full(len(t.left), t.zero_is_missing) for t in trees]),
         value=joined("value", np.float64),
         listed_bounds=np.cumsum(counts),
         listed=np.concatenate(listed),

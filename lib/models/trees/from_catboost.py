@@ -15,7 +15,7 @@ from lib.models.trees.forest import Forest, Tree
 from lib.models.wrappers import UnsupportedModel
 
 
-def read_catboost(model: Any, output: Output) -> Forest:
+def read_trees(model: Any, output: Output) -> Forest:
     """Return the trees behind one output of a CatBoost model."""
     if model.get_text_feature_indices() or model.get_embedding_feature_indices():
         raise UnsupportedModel("it reads texts or embeddings")

@@ -15,7 +15,7 @@ NOTHING_IS_MISSING, ZERO_IS_MISSING = 0, 1  # LightGBM's missing_type; 2 is NaN
 ROUNDS_TO_ZERO = float(np.float32(1e-35))
 
 
-def read_lightgbm(model: Any, output: Output) -> Forest:
+def read_trees(model: Any, output: Output) -> Forest:
     """Return the trees behind one output of a LightGBM model."""
     booster = getattr(model, "booster_", model)
     # Like predict, the saved text stops at the best iteration.
@@ -23,10 +23,8 @@ def read_lightgbm(model: Any, output: Output) -> Forest:
     n_outputs = booster.num_model_per_iteration()
     position, weight = output.locate(n_outputs)
     blocks = blocks[position::n_outputs]
-    if not blocks:
-        raise UnsupportedModel("it has no trees")
     if "\naverage_output" in header and output.kind == "prediction":
-        weight /= len(blocks)  # forest mode averages in predict, but not in raw_score
+        weight /= len(blocks) or 1  # forest mode averages in predict, but not in raw_score
 
     def encode(data: Any) -> Floats:
         if isinstance(data, pd.DataFrame):
@@ -58,12 +56,10 @@ def _tree(block: str, weight: float) -> Tree:
     listed = {}
     if is_categorical.any():
         bitsets = np.split(read("cat_threshold", np.uint32), read("cat_boundaries")[1:])
-        listed = {
-            int(k): set_bits(bitsets[int(threshold[k])]) for k in np.flatnonzero(is_categorical)
-        }
+        listed = {k: set_bits(bitsets[int(threshold[k])]) for k in np.flatnonzero(is_categorical)}
 
     def then_leaves(per_split: Any, filler: int = 0) -> Any:
-        return np.concatenate([per_split, np.full(len(leaves), filler)])
+        return np.concatenate([per_split, np.full(len(leaves), filler, per_split.dtype)])
 
     def children(name: str) -> Any:
         child = read(name)  # leaf k is written as -1 - k

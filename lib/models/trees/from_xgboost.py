@@ -14,7 +14,7 @@ from lib.models.trees.forest import Forest, Tree
 from lib.models.wrappers import UnsupportedModel
 
 
-def read_xgboost(model: Any, output: Output) -> Forest:
+def read_trees(model: Any, output: Output) -> Forest:
     """Return the trees behind one output of an XGBoost model."""
     is_wrapper = hasattr(model, "get_booster")
     learner = json.loads((model.get_booster() if is_wrapper else model).save_raw("json"))["learner"]
@@ -29,15 +29,12 @@ def read_xgboost(model: Any, output: Output) -> Forest:
         stop = saved["iteration_indptr"][int(learner["attributes"]["best_iteration"]) + 1]
     counts = learner["learner_model_param"]
     position, sign = output.locate(max(int(counts["num_class"]), int(counts["num_target"])))
+    used = zip(saved["trees"][:stop], saved["tree_info"], weights, strict=False)
     trees = [
         _tree(tree, position, sign * weight)
-        for tree, owner, weight in zip(
-            saved["trees"][:stop], saved["tree_info"], weights, strict=False
-        )
+        for tree, owner, weight in used
         if owner == position or int(tree["tree_param"]["size_leaf_vector"]) > 1
     ]
-    if not trees:
-        raise UnsupportedModel("it has no trees")
     categories = [_categories(column) for column in saved.get("cats", {}).get("enc", [])]
     missing = model.missing if is_wrapper else np.nan
 

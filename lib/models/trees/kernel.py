@@ -21,7 +21,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from lib.games import Floats, Ints
-from lib.models.trees.forest import Nodes
+from lib.models.trees.forest import Forest, Nodes
 
 compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 
@@ -31,18 +31,31 @@ u32 = np.uint32
 lowest_bit: Any = trailing_zeros  # of no bits at all, it gives the word's length
 
 
-@compiled
-def add_values(nodes: Nodes, owners: Ints, columns: Floats, totals: Floats, pairs: bool) -> None:
-    """Add to ``totals`` (players, rows) the values summed over the background.
+def tree_totals(
+    forest: Forest, owners: Ints, n_players: int, rows: Floats, background: Floats, pairs: bool
+) -> Floats:
+    """Return values of shape (rows, players), summed over the background.
 
-    ``columns`` has shape (features, rows + background rows), the explained rows first.
-    With ``pairs``, the totals are those of each pair: (0, 1), (0, 2), (1, 2), (0, 3) and so on.
+    The tables are already encoded, and ``owners`` gives the player of each of the model's columns.
+    With ``pairs``, the values are those of each pair: (0, 1), (0, 2), (1, 2), (0, 3) and so on.
     """
-    n_players, n_all = owners.max() + 1, columns.shape[1]
-    height = _height(nodes)
-    most_slots = min(height, n_players)
-    shares = _shares(most_slots, pairs)
+    columns = np.empty((rows.shape[1], len(rows) + len(background)))
+    columns[:, : len(rows)], columns[:, len(rows) :] = rows.T, background.T
+    totals = np.zeros((_pair(0, n_players) if pairs else n_players, len(rows)))
+    height = len(forest.splits)
+    g, f = np.indices([min(height, n_players) + 1] * 2)
+    shares = np.where(g, g / np.maximum(f + g, 1), 1).cumprod(axis=0)  # 1 / C(f + g, g)
+    shares *= f + g if pairs else 1
+    _walk(forest.nodes, height, owners[forest.order], columns, shares, totals, pairs)
+    return totals.T
 
+
+@compiled
+def _walk(
+    nodes: Nodes, height: int, owners: Ints, columns: Any, shares: Any, totals: Any, pairs: bool
+) -> None:
+    """Carry the patterns down each tree. ``columns`` holds the rows, and then the background."""
+    most_slots, n_all = len(shares) - 1, columns.shape[1]
     # Each player on the current path has a slot, which is its bit in the patterns.
     slot_owner = np.empty(most_slots + 1, np.int64)
     n_slots = np.zeros(height + 1, np.int64)
@@ -55,9 +68,8 @@ def add_values(nodes: Nodes, owners: Ints, columns: Floats, totals: Floats, pair
     while stack:
         node, depth, is_left = stack.pop()
         if depth:
-            _descend(
-                failed[depth - 1], goes_left[depth - 1], is_left, slot_at[depth - 1], failed[depth]
-            )
+            above = depth - 1
+            _descend(failed[above], goes_left[above], is_left, slot_at[above], failed[depth])
         decide(nodes, node, columns[nodes.feature[node]], goes_left[depth])
 
         width, slot = n_slots[depth], 0
@@ -78,42 +90,14 @@ def add_values(nodes: Nodes, owners: Ints, columns: Floats, totals: Floats, pair
 
 
 @compiled
-def _height(nodes: Nodes) -> int:
-    height = 0
-    stack = [(root, 0) for root in nodes.roots]
-    while stack:
-        node, depth = stack.pop()
-        height = max(height, depth)
-        if nodes.left[node] >= 0:
-            stack.append((nodes.left[node], depth + 1))
-            stack.append((nodes.right[node], depth + 1))
-    return height
-
-
-@compiled
-def _shares(most: int, pairs: bool) -> Floats:
-    """Tabulate 1 / C(f + g, g), and for pairs f + g times that."""
-    shares = np.ones((most + 1, most + 1))
-    for g in range(1, most + 1):
-        for f in range(most + 1):
-            shares[g, f] = shares[g - 1, f] * g / (f + g)
-    for g in range(most + 1 if pairs else 0):
-        for f in range(most + 1):
-            shares[g, f] *= f + g
-    return shares
-
-
-@compiled
 def decide(nodes: Nodes, node: int, values: Floats, goes_left: Any) -> None:
     """Note which of some values go left at a node."""
     threshold, missing_left = nodes.threshold[node], nodes.missing_left[node]
     listed = nodes.listed[nodes.listed_bounds[node] : nodes.listed_bounds[node + 1]]
     if len(listed):
         for i in range(len(values)):
-            code = np.floor(values[i])
-            goes_left[i] = (
-                missing_left if code != code else listed[np.searchsorted(listed, code)] == code
-            )
+            k = np.floor(values[i])
+            goes_left[i] = missing_left if k != k else listed[np.searchsorted(listed, k)] == k
     elif missing_left:
         for i in range(len(values)):
             goes_left[i] = not values[i] > threshold  # NaN is never greater
