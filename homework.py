@@ -1,42 +1,139 @@
-"""What `shapbook homework` sets. Edit the two lists to choose the problems.
+"""What `shapbook homework` sets. Edit the two lists in `assignment` to choose the problems.
 
 This file holds solutions. It is in neither the site nor the students' wheel.
 """
 
 import random
+from itertools import product
 from typing import Any
 
-from lib import exams
+import pandas as pd
 
-BY_HAND = {
-    "game": "A game of three",
-    "background": "Two background rows",
-    "dividends": "Dividends",
-    "tree": "One tree",
-    "conditional": "Conditional masking",
-    "groups": "Two columns, one player",
-    "loss": "Sharing out an error",
-}
+from lib import Game, exams, model_game, shapley
+from lib.course.exams import PLAYERS, Made
+
 Problem = dict[str, Any]
 
 
 def assignment(seed: str) -> list[Problem]:
     """Return one student's problems. The same seed gives the same ones."""
+    by_hand: dict[str, Any] = {
+        "A game of three": "game",
+        "Two background rows": "background",
+        "Dividends": dividends,
+        "One tree": tree,
+        "Conditional masking": conditional,
+        "Two columns, one player": groups,
+        "Sharing out an error": loss,
+    }
     in_code = [_shapley_value, _worth]
-    by_hand = [_by_hand(seed, kind) for kind in BY_HAND]
-    return by_hand + [make(random.Random(f"{make.__name__} {seed}")) for make in in_code]
+    problems = [_to_mark(title, exams.problem(seed, kind)) for title, kind in by_hand.items()]
+    return problems + [make(random.Random(f"{make.__name__} {seed}")) for make in in_code]
 
 
-def _by_hand(seed: str, kind: str) -> Problem:
-    made = exams.problem(seed, kind)
+def dividends(rng: random.Random) -> Made:
+    """Share out listed dividends."""
+    paid = {name: rng.randint(-6, 12) for name in ["A", "B", "C", "AB", "AC", "BC", "ABC"]}
+    listing = "; ".join(f"{name}: {size}" for name, size in paid.items())
+    as_worths = Game(PLAYERS, lambda s: paid.get("".join(sorted(s)), 0))
+    mistakes = {"You read the dividends as worths.": shapley(as_worths)}
+    return f"A game has these dividends.\n{listing}.", _paying(PLAYERS, paid), mistakes
 
+
+def runway(rng: random.Random) -> Made:
+    """Share out a cost. It is not in the list above, so it is spare for an exam."""
+    costs = dict(zip(PLAYERS, rng.sample(range(5, 60), 3), strict=True))
+    game = Game(PLAYERS, lambda s: max((costs[name] for name in s), default=0))
+    listing = "; ".join(f"{name}: {cost}" for name, cost in costs.items())
+    text = f"A runway costs what the most demanding plane that uses it needs.\n{listing}."
+    shares = [cost * max(costs.values()) / sum(costs.values()) for cost in costs.values()]
+    return text, game, {"You shared the cost in proportion to the needs.": shares}
+
+
+def tree(rng: random.Random) -> Made:
+    """Explain one path through a tree."""
+    (top, middle, low), (w, x, y, z) = rng.sample(PLAYERS, 3), rng.sample(range(1, 30), 4)
+    game = Game(
+        PLAYERS, lambda s: w if top not in s else x if middle not in s else z if low in s else y
+    )
+    text = (
+        f"A tree gives {w} if {top} is 0; otherwise {x} if {middle} is 0; otherwise {y} "
+        f"if {low} is 0; and otherwise {z}.\n"
+        "Explain (A, B, C) = (1, 1, 1) against the background row (0, 0, 0)."
+    )
+    on_path = {top: x - w, middle: y - x, low: z - y}
+    return text, game, {"You gave credit along the path.": [on_path[name] for name in PLAYERS]}
+
+
+def conditional(rng: random.Random) -> Made:
+    """Explain a linear model, masking by matching."""
+    rows = [(1, 1, 1), *rng.sample(list(product([0, 1], repeat=3))[:-1], 3)]
+    slopes, table = rng.sample(range(2, 13), 3), pd.DataFrame(rows, columns=PLAYERS)
+    game = model_game(lambda X: X @ slopes, table[:1], table, masking="discrete")
+    text = (
+        f"The model is f = {_formula(dict(zip(PLAYERS, slopes, strict=True)))}, and the "
+        f"background is {', '.join(map(str, rows))}.\n"
+        "Explain the first of those rows with conditional masking, by matching."
+    )
+    return text, game, {"You used marginal masking.": (1 - table.mean()) * slopes}
+
+
+def groups(rng: random.Random) -> Made:
+    """Explain four columns as three players."""
+    terms = {name: rng.randint(2, 24) for name in ["A", "AB", "BCD", "ABCD"]}
+    columns = _paying([*PLAYERS, "D"], terms)
+    game = Game(PLAYERS, lambda s: columns(s | {"D"} if "C" in s else s))
+    a, b, c, d = shapley(columns)
+    text = (
+        f"The model is f = {_formula(terms)}. "
+        "Explain a row of ones against a row of zeros.\nColumns C and D play as one, called C."
+    )
+    return text, game, {"You summed the two columns' own values.": [a, b, c + d]}
+
+
+def loss(rng: random.Random) -> Made:
+    """Share out a squared error, against two background rows."""
+    terms = {term: rng.randint(2, 5) for term in [*PLAYERS, rng.choice(["AB", "AC", "BC"]), "ABC"]}
+    row = tuple(rng.randint(2, 3) for _ in PLAYERS)
+    first, second = rng.sample([bits[::-1] for bits in product([0, 1], repeat=3)], 2)
+    outcome, background = rng.randint(20, 60), pd.DataFrame([first, second], columns=PLAYERS)
+
+    def model(X: pd.DataFrame) -> Any:
+        return sum(size * X[list(term)].prod(axis=1) for term, size in terms.items())
+
+    def against(rows: Any) -> Game:
+        return model_game(model, row, rows, scale="loss", y=outcome)
+
+    text = (
+        f"The model is f = {_formula(terms)}.\nExplain (A, B, C) = {row} against the background "
+        f"rows {first} and {second}. The outcome is {outcome}. "
+        "A worth is the squared error of the mean output."
+    )
+    at_mean = shapley(against(background.mean()))
+    one_by_one = (shapley(against(background[:1])) + shapley(against(background[1:]))) / 2
+    mistakes = {
+        "You explained against the mean row. Average the outputs instead.": at_mean,
+        "You averaged the losses. Take the loss of the average.": one_by_one,
+    }
+    return text, against(background), mistakes
+
+
+def _paying(players: list[str], terms: dict[str, int]) -> Game:
+    return Game(players, lambda s: sum(size for team, size in terms.items() if s >= set(team)))
+
+
+def _formula(terms: dict[str, int]) -> str:
+    return " + ".join(f"{size}{term}" for term, size in terms.items())
+
+
+def _to_mark(title: str, made: exams.ExamProblem) -> Problem:
     def code(answers: dict[str, Any]) -> str:
         return "\n".join(f"{name} = {value}" for name, value in answers.items())
 
     # Two mistakes may give the same numbers. The first then speaks for both.
     replies = {code(answers): reply for reply, answers in reversed(made.mistakes.items())}
     return {
-        "title": BY_HAND[kind],
+        "title": title,
         "task": made.text.replace("\n", "\n\n") + " Give fractions, or at least three decimals.",
         "given": "",
         "starter": code(dict.fromkeys(made.answers, "...")),

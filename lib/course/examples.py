@@ -7,18 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-__all__ = [
-    "Example",
-    "class_study",
-    "clinic",
-    "known_truth",
-    "real_table",
-    "three_features",
-    "true_function",
-    "tumour_data",
-    "tumours",
-]
-
 TUMOUR_FEATURES = [
     "worst radius",
     "worst concave points",

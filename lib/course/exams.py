@@ -1,10 +1,10 @@
 """Fresh by-hand problems with exact answers, for homework and exams."""
 
 import random
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
-from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -12,10 +12,9 @@ import pandas as pd
 from lib.games import Game, shapley
 from lib.tabular.explaining import model_game
 
-__all__ = ["ExamProblem", "problem"]
-
 PLAYERS = ["A", "B", "C"]
 Made = tuple[str, Game, dict[str, Any]]  # the text, the game, and what each mistake would give
+Kind = Callable[[random.Random], Made]
 
 
 @dataclass(frozen=True)
@@ -35,30 +34,35 @@ class ExamProblem:
         return "\n".join(["Worths", *worths, f"Shapley values: {', '.join(values)}"])
 
 
-def problem(seed: int | str, kind: str = "game") -> ExamProblem:
+def problem(seed: int | str, kind: str | Kind = "game") -> ExamProblem:
     """Make a three-player problem. The same seed, such as a student's number, gives the same one.
 
     Args:
         seed: A whole number or text.
-        kind: "game" (worths are listed), "model" (a formula against one reference row),
-            "background" (against two rows), "dividends", "runway" (a shared cost), "tree",
-            "conditional" (masking by matching), "groups" or "loss".
+        kind: "game" (worths are listed), "model" (a formula against one reference row) or
+            "background" (against two rows). Or a function of your own, which takes a
+            ``random.Random`` and returns the text, a game of A, B and C, and a dict from a reply
+            to the values that its mistake gives. The course's ``homework.py`` has six.
 
     Examples:
         >>> made = problem("spring resit", "background")
         >>> sum(made.answers.values()) == made.game("ABC") - made.game("")
         True
     """
-    if kind not in KINDS:
-        raise ValueError(f"kind must be one of {list(KINDS)}, not {kind!r}.")
-    rng = random.Random(f"{kind} {seed}")
-    while True:
-        text, game, special = KINDS[kind](rng)
+    if isinstance(kind, str) and kind not in KINDS:
+        raise ValueError(f"kind must be one of {list(KINDS)} or a function, not {kind!r}.")
+    name, make = (kind, KINDS[kind]) if isinstance(kind, str) else (kind.__name__, kind)
+    rng = random.Random(f"{name} {seed}")
+    for _ in range(200):
+        text, game, special = make(rng)
+        if game.players != PLAYERS or ((game.worths * 60).round(6) % 1).any():
+            raise ValueError(f"{name} must make games of {PLAYERS}, with worths in sixtieths.")
         answers = _fractions(shapley(game))
         mistakes = {reply: _fractions(v) for reply, v in (special | _shortcuts(game)).items()}
         if len(set(answers.values())) == 3 and answers not in mistakes.values():
             text = f"{text}\nFind the Shapley value of A, B and C."
             return ExamProblem(text, game, answers, mistakes)
+    raise ValueError(f"Each game of {name} has equal values or rewards a mistake. Vary them more.")
 
 
 def _shortcuts(game: Game) -> dict[str, Any]:
@@ -81,8 +85,7 @@ def _listed(rng: random.Random) -> Made:
     return f"Three partners earn these amounts in each coalition.\n{listing}.", game, {}
 
 
-def _modelled(rng: random.Random, kind: str) -> Made:
-    n_background = 1 if kind == "model" else 2
+def _modelled(rng: random.Random, n_background: int) -> Made:
     terms = {term: rng.randint(2, 5) for term in [*PLAYERS, rng.choice(["AB", "AC", "BC"]), "ABC"]}
     row = [rng.randint(2, 3) for _ in PLAYERS]
     background = rng.sample([[k & 1, k >> 1 & 1, k >> 2] for k in range(8)], n_background)
@@ -96,84 +99,16 @@ def _modelled(rng: random.Random, kind: str) -> Made:
         f"The model is f = {formula}.\nExplain (A, B, C) = {tuple(row)} against "
         f"the background row{'s' * (n_background > 1)} {rows}."
     )
-    others, options = pd.DataFrame(background, columns=PLAYERS), dict[str, Any]()
-    if kind == "loss":
-        options = {"scale": "loss", "y": rng.randint(20, 60)}
-        text += f" The outcome is {options['y']}. A worth is the squared error of the mean output."
-    special = {}
-    if n_background > 1:
-        at_mean = shapley(model_game(model, row, others.mean(), **options))
-        special["You explained against the mean row. Average the outputs instead."] = at_mean
-    if kind == "loss":
-        each = [shapley(model_game(model, row, other, **options)) for _, other in others.iterrows()]
-        special["You averaged the losses. Take the loss of the average."] = sum(each) / 2
-    return text, model_game(model, row, others, **options), special
+    others = pd.DataFrame(background, columns=PLAYERS)
+    at_mean = shapley(model_game(model, row, others.mean()))
+    special = {"You explained against the mean row. Average the outputs instead.": at_mean}
+    return text, model_game(model, row, others), special if n_background > 1 else {}
 
 
-def _dividends(rng: random.Random) -> Made:
-    paid = {name: rng.randint(-6, 12) for name in ["A", "B", "C", "AB", "AC", "BC", "ABC"]}
-    game = Game(PLAYERS, lambda s: sum(size for name, size in paid.items() if s >= set(name)))
-    listing = "; ".join(f"{name}: {size}" for name, size in paid.items())
-    as_worths = Game(PLAYERS, lambda s: paid.get(_name(s), 0))
-    special = {"You read the dividends as worths.": shapley(as_worths)}
-    return f"A game has these dividends.\n{listing}.", game, special
-
-
-def _runway(rng: random.Random) -> Made:
-    costs = dict(zip(PLAYERS, rng.sample(range(5, 60), 3), strict=True))
-    game = Game(PLAYERS, lambda s: max((costs[name] for name in s), default=0))
-    listing = "; ".join(f"{name}: {cost}" for name, cost in costs.items())
-    text = f"A runway costs what the most demanding plane that uses it needs.\n{listing}."
-    shares = [cost * max(costs.values()) / sum(costs.values()) for cost in costs.values()]
-    return text, game, {"You shared the cost in proportion to the needs.": shares}
-
-
-def _tree(rng: random.Random) -> Made:
-    (top, middle, low), (w, x, y, z) = rng.sample(PLAYERS, 3), rng.sample(range(1, 30), 4)
-    game = Game(
-        PLAYERS, lambda s: w if top not in s else x if middle not in s else z if low in s else y
-    )
-    text = (
-        f"A tree gives {w} if {top} is 0; otherwise {x} if {middle} is 0; otherwise {y} "
-        f"if {low} is 0; and otherwise {z}.\n"
-        "Explain (A, B, C) = (1, 1, 1) against the background row (0, 0, 0)."
-    )
-    on_path = {top: x - w, middle: y - x, low: z - y}
-    return text, game, {"You gave credit along the path.": [on_path[name] for name in PLAYERS]}
-
-
-def _conditional(rng: random.Random) -> Made:
-    rows = [(1, 1, 1), *rng.sample(list(product([0, 1], repeat=3))[:-1], 3)]
-    slopes, table = rng.sample(range(2, 13), 3), pd.DataFrame(rows, columns=PLAYERS)
-    game = model_game(lambda X: X @ slopes, table[:1], table, masking="discrete")
-    formula = " + ".join(f"{slope}{name}" for slope, name in zip(slopes, PLAYERS, strict=True))
-    text = (
-        f"The model is f = {formula}, and the background is {', '.join(map(str, rows))}.\n"
-        "Explain the first of those rows with conditional masking, by matching."
-    )
-    return text, game, {"You used marginal masking.": (1 - table.mean()) * slopes}
-
-
-def _grouped(rng: random.Random) -> Made:
-    terms = {name: rng.randint(2, 24) for name in ["A", "AB", "BCD", "ABCD"]}
-    columns = Game("ABCD", lambda s: sum(size for name, size in terms.items() if s >= set(name)))
-    game = Game(PLAYERS, lambda s: columns(s | {"D"} if "C" in s else s))
-    a, b, c, d = shapley(columns)
-    text = (
-        f"The model is f = {' + '.join(f'{size}{name}' for name, size in terms.items())}. "
-        "Explain a row of ones against a row of zeros.\nColumns C and D play as one, called C."
-    )
-    return text, game, {"You summed the two columns' own values.": [a, b, c + d]}
-
-
-KINDS: dict[str, Any] = {
+KINDS: dict[str, Kind] = {
     "game": _listed,
-    **{kind: partial(_modelled, kind=kind) for kind in ("model", "background", "loss")},
-    "dividends": _dividends,
-    "runway": _runway,
-    "tree": _tree,
-    "conditional": _conditional,
-    "groups": _grouped,
+    "model": partial(_modelled, n_background=1),
+    "background": partial(_modelled, n_background=2),
 }
 
 

@@ -1,8 +1,8 @@
 """Teaching diagrams: the lattice of coalitions, orders as paths, and hybrid rows."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import pairwise, permutations
-from typing import TYPE_CHECKING, Any
+from itertools import pairwise, permutations, product
+from typing import Any
 
 import numpy as np
 
@@ -11,12 +11,6 @@ from lib.display.formatting import number
 from lib.display.plots.labels import PLAIN, observed, shorten
 from lib.games import Game
 from lib.tabular.masking import hybrids
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-__all__ = ["hybrid_rows", "lattice", "orders"]
 
 MAX_DRAWN_PLAYERS = 4
 CENTRED: dict[str, Any] = {"ha": "center", "va": "center", "parse_math": False}
@@ -28,7 +22,7 @@ def lattice(
     *,
     order: Sequence[Hashable] | None = None,
     ax: Any = None,
-) -> "Axes":
+) -> "style.Axes":
     """Draw every coalition with its worth, the empty one at the bottom. At most four players.
 
     Args:
@@ -44,9 +38,7 @@ def lattice(
     else:
         marked = _path(game, order)
     for before, after in marked:
-        step = game(after) - game(before)
-        _edge(ax, places[before], places[after], _colour(step), 2.6)
-        _step_label(ax, places[before], places[after], step, 11)
+        _step(ax, places[before], places[after], game(after) - game(before), 2.6, 11)
 
     for coalition, place in places.items():
         names = ", ".join(shorten(name, 12) for name in game.players if name in coalition)
@@ -57,7 +49,7 @@ def lattice(
     return ax
 
 
-def orders(game: Game, player: Hashable) -> "Figure":
+def orders(game: Game, player: Hashable) -> "style.Figure":
     """Draw the six orders of a three-player game as paths, with one player's step marked.
 
     Args:
@@ -73,11 +65,10 @@ def orders(game: Game, player: Hashable) -> "Figure":
         places = _places(game, ax, player)
         path = _path(game, order)
         for before, after in path:
-            step, joins = game(after) - game(before), after - before == {player}
-            colour, width = (_colour(step), 3) if joins else (style.INK, 1.6)
-            _edge(ax, places[before], places[after], colour, width)
-            if joins:
-                _step_label(ax, places[before], places[after], step, 10)
+            if after - before == {player}:
+                _step(ax, places[before], places[after], game(after) - game(before), 3, 10)
+            else:
+                _edge(ax, places[before], places[after], style.INK, 1.6)
         visited = {coalition for edge in path for coalition in edge}
         for coalition, place in places.items():
             if coalition in visited:
@@ -93,7 +84,7 @@ def orders(game: Game, player: Hashable) -> "Figure":
 
 def hybrid_rows(
     model: Any, row: Any, background: Any, keep: Iterable[Hashable], *, ax: Any = None
-) -> "Axes":
+) -> "style.Axes":
     """Draw one coalition's hybrid rows, each cell coloured by its origin, and their outputs.
 
     Args:
@@ -110,11 +101,8 @@ def hybrid_rows(
     outputs, (n_rows, n_columns) = np.asarray(model(mixed), dtype=float), mixed.shape
     ax = style.axes(ax, 0.38 * n_rows + 1.3)
     for x, name in enumerate(mixed):
-        tint, origin = (
-            (style.ROW_TINT, "from the\nexplained row")
-            if name in kept
-            else (style.BACKGROUND_TINT, "from the\nbackground")
-        )
+        tint = style.ROW_TINT if name in kept else style.BACKGROUND_TINT
+        origin = "from the\nexplained row" if name in kept else "from the\nbackground"
         ax.text(x, -0.95, shorten(name, 14), fontweight="bold", color=style.INK, **CENTRED)
         ax.text(x, n_rows + 0.2, origin, fontsize=10, color=style.MUTED, **CENTRED)
         for y, value in enumerate(mixed[name]):
@@ -145,10 +133,9 @@ def _places(game: Game, ax: Any, player: Hashable | None) -> dict[frozenset[Any]
         level = [coalition for coalition in game.coalitions() if len(coalition) == size]
         for k, coalition in enumerate(level):
             places[coalition] = np.array([k - (len(level) - 1) / 2, size])
-    for coalition, place in places.items():
-        for name in game.players:
-            if name not in coalition:
-                _edge(ax, place, places[coalition | {name}], style.FAINT, 1.2)
+    for coalition, name in product(places, game.players):
+        if name not in coalition:
+            _edge(ax, places[coalition], places[coalition | {name}], style.FAINT, 1.2)
     reach = max(x for x, _ in places.values()) + 0.45
     ax.set(xlim=(-reach, reach), ylim=(-0.32, len(game.players) + 0.32))
     ax.set_axis_off()
@@ -161,16 +148,13 @@ def _path(game: Game, order: Sequence[Hashable]) -> list[tuple[frozenset[Any], f
     return list(pairwise(frozenset(order[:k]) for k in range(len(order) + 1)))
 
 
-def _colour(step: float) -> str:
-    return style.direction(step) if round(step, 12) else style.MUTED
-
-
 def _edge(ax: Any, start: Any, end: Any, colour: str, width: float) -> None:
     ax.plot([start[0], end[0]], [start[1], end[1]], color=colour, linewidth=width, zorder=1)
 
 
-def _step_label(ax: Any, start: Any, end: Any, step: float, size: float) -> None:
-    place = (start + end) / 2
-    box = {"boxstyle": "round,pad=0.18", "facecolor": _colour(step), "edgecolor": "none"}
-    text = number(round(step, 12), "+.4g")
+def _step(ax: Any, start: Any, end: Any, step: float, width: float, size: float) -> None:
+    colour = style.direction(step) if round(step, 12) else style.MUTED
+    _edge(ax, start, end, colour, width)
+    box = {"boxstyle": "round,pad=0.18", "facecolor": colour, "edgecolor": "none"}
+    place, text = (start + end) / 2, number(round(step, 12), "+.4g")
     ax.text(*place, text, fontsize=size, fontweight="bold", color="white", bbox=box, **CENTRED)

@@ -1,6 +1,10 @@
 """The book's one palette and one look for figures."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # importing matplotlib is slow
+    from matplotlib.axes import Axes as Axes
+    from matplotlib.figure import Figure as Figure
 
 UP, DOWN = "#D23A4B", "#2374C6"  # pushes the output up, pushes it down
 FROM_ROW, FROM_BACKGROUND = "#DE9200", "#1B9686"
@@ -11,38 +15,23 @@ LOW_TO_HIGH = ["#5B2A96", "#8088A3", "#8CC63F"]  # a feature's own value
 
 WIDTH = 6.4  # inches: at this width, 10-point text can still be read on a phone
 
-SETTINGS: dict[Any, Any] = {
-    "figure.figsize": (WIDTH, 3.6),
-    "figure.constrained_layout.use": True,
-    "font.size": 11,
-    "text.color": INK,
-    "axes.labelcolor": INK,
-    "axes.labelsize": 11,
-    "axes.titlesize": 11,
-    "axes.titleweight": "bold",
-    "axes.edgecolor": MUTED,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "axes.prop_cycle": f"cycler('color', {SERIES})",
-    "grid.color": FAINT,
-    "lines.linewidth": 2,
-    "legend.frameon": False,
-    "legend.fontsize": 10,
-    "xtick.color": MUTED,
-    "ytick.color": MUTED,
-    "xtick.labelcolor": INK,
-    "ytick.labelcolor": INK,
-    "xtick.labelsize": 10,
-    "ytick.labelsize": 10,
-}
-
 
 def use() -> None:
     """Give all later matplotlib figures the book's look. Chapters call this once."""
-    import matplotlib
+    from matplotlib import rc
 
-    matplotlib.rcParams.update(SETTINGS)
+    rc("figure", figsize=(WIDTH, 3.6))
+    rc("figure.constrained_layout", use=True)
+    rc("font", size=11)
+    rc("text", color=INK)
+    rc("axes", labelcolor=INK, labelsize=11, titlesize=11, titleweight="bold")
+    rc("axes", edgecolor=MUTED, axisbelow=True, prop_cycle=f"cycler('color', {SERIES})")
+    rc("axes.spines", top=False, right=False)
+    rc("xtick", color=MUTED, labelcolor=INK, labelsize=10)
+    rc("ytick", color=MUTED, labelcolor=INK, labelsize=10)
+    rc("grid", color=FAINT)
+    rc("lines", linewidth=2)
+    rc("legend", frameon=False, fontsize=10)
 
 
 def direction(value: float) -> str:

@@ -1,14 +1,18 @@
 """Each generated problem is solved again from its text alone, in exact arithmetic."""
 
 import re
+import runpy
 from fractions import Fraction
 from math import prod
+from pathlib import Path
 from statistics import mean
 
 import pytest
 from oracles import average_over_orders, subsets
 
-from lib import exams
+from lib import Game, exams
+
+HOMEWORK = runpy.run_path(str(Path(__file__).parents[2] / "homework.py"))
 
 
 def worth_from_text(text):
@@ -76,10 +80,10 @@ READERS = dict.fromkeys(["game", "model", "background"], worth_from_text) | {
 }
 
 
-@pytest.mark.parametrize("kind", exams.KINDS)
+@pytest.mark.parametrize("kind", READERS)
 def test_every_kind_is_right_and_never_rewards_the_unweighted_mean(kind):
     for seed in range(60):
-        problem = exams.problem(seed, kind)
+        problem = exams.problem(seed, HOMEWORK.get(kind, kind))
         worth = {s: Fraction(READERS[kind](problem.text)(s)) for s in subsets("ABC")}
         answers = list(problem.answers.values())
         assert answers == average_over_orders("ABC", worth.get)
@@ -88,3 +92,17 @@ def test_every_kind_is_right_and_never_rewards_the_unweighted_mean(kind):
             list(problem.mistakes["You weighted every coalition equally."].values()) == unweighted
         )
         assert answers != unweighted
+
+
+@pytest.mark.parametrize(
+    ("game", "message"),
+    [
+        (Game("BAC", len), "games of"),
+        (Game("ABCD", len), "games of"),
+        (Game("ABC", lambda s: len(s) ** 0.5), "sixtieths"),  # no fraction would be exact
+        (Game("ABC", len), "equal values"),  # however often it is asked
+    ],
+)
+def test_a_kind_of_ones_own_that_cannot_be_marked_is_refused(game, message):
+    with pytest.raises(ValueError, match=message):
+        exams.problem(0, lambda rng: ("", game, {}))

@@ -2,36 +2,22 @@
 
 from collections.abc import Hashable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lib.display import style
-from lib.display.plots.labels import (
-    PLAIN,
-    about_row,
-    add_key,
-    amount,
-    distinct,
-    finish,
-    fold,
-    name_rows,
-    position_of,
-    shorten,
-    with_values,
-)
+from lib.display.plots import labels
+from lib.display.plots.labels import PLAIN, amount, distinct, finish, name_rows, position_of
 from lib.games import Floats
 from lib.results.comparison import Comparison
 from lib.results.explanation import Explanation
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 
 def waterfall(
     explanation: Explanation, row: Hashable = 0, *, max_players: int = 10, ax: Any = None
-) -> "Axes":
+) -> "style.Axes":
     """Draw one row's climb from the base value, at the bottom, to its prediction, at the top.
 
     Estimates get a 95% interval at the bar's tip.
@@ -44,17 +30,14 @@ def waterfall(
         ax: The Axes to draw on. By default, a new figure's.
     """
     position = position_of(explanation, row)
-    values = explanation.values.iloc[position]
-    shown, rest = fold(values.abs(), max_players)
-    names = with_values(explanation, position, values.index[shown])
-    steps, names = _with_rest(values.to_numpy(), shown, rest, names, "{} other features")
-
-    base, count = np.ravel(explanation[position].base_value)[0], len(steps)
+    one = explanation[position]
+    [steps], names, shown = _folded(one.values, max_players, one.rows)
+    base, count = np.ravel(one.base_value)[0], len(steps)
     ends = base + np.cumsum(steps[::-1])[::-1]
     starts = ends - steps
     margins = np.zeros(count)
-    if explanation.errors is not None:
-        margins[: len(shown)] = 1.96 * explanation.errors.iloc[position, shown]
+    if one.errors is not None:
+        margins[: len(shown)] = 1.96 * one.errors.iloc[0, shown]
     low, high = min(base, *(ends - margins)), max(base, *(ends + margins))
     span = high - low if high - low > 1e-12 * abs(base) else abs(base) or 1.0
     largest = max(map(abs, steps))
@@ -73,33 +56,25 @@ def waterfall(
 
     ax.plot([base, base], [-0.5, count], color=style.FAINT, linestyle="--", linewidth=1, zorder=0)
     ax.plot([ends[0], ends[0]], [-0.62, 0], color=style.MUTED, linewidth=0.8, zorder=0.5)
-    prediction = explanation.predictions.iloc[position]
-    reached = "loss" if isinstance(explanation.base_value, pd.Series) else "prediction"
+    prediction = one.predictions.iloc[0]
+    reached = "loss" if isinstance(one.base_value, pd.Series) else "prediction"
     for word, x, level in ((reached, prediction, -0.9), ("base value", base, count - 0.05)):
-        share = (x - low) / span
-        ax.text(
-            x,
-            level,
-            f"{word} {amount(x, span, sign='')}",
-            ha="left" if share < 0.2 else "right" if share > 0.8 else "center",
-            va="center",
-            fontsize=10,
-            fontweight="bold",
-            bbox={"facecolor": "white", "edgecolor": "none", "pad": 1},
-            **PLAIN,
-        )
+        share, box = (x - low) / span, {"facecolor": "white", "edgecolor": "none", "pad": 1}
+        side = "left" if share < 0.2 else "right" if share > 0.8 else "center"
+        note = ax.text(x, level, f"{word} {amount(x, span, sign='')}", fontsize=10, **PLAIN)
+        note.set(ha=side, va="center", fontweight="bold", bbox=box)
     name_rows(ax, names)
     ax.set_ylim(count + 0.4, -1.25)
     # Room for the labels, asked for as data so that panels which share an axis all fit.
     ax.update_datalim([(low, 0), (low + 1.25 * span, 0)])
     ax.autoscale_view(scaley=False)
     ax.locator_params(axis="x", nbins=4)
-    return finish(ax, explanation.output, about_row(explanation, position, explanation.question))
+    return finish(ax, one.output, labels.about_row(explanation, position, one.question))
 
 
 def bar(
     explanation: Explanation | Mapping[str, Explanation], *, max_players: int = 10, ax: Any = None
-) -> "Axes":
+) -> "style.Axes":
     """Draw each player's mean magnitude over the rows, largest first.
 
     Args:
@@ -108,71 +83,61 @@ def bar(
         max_players: The most players. Smaller magnitudes are summed into the last bar.
         ax: The Axes to draw on. By default, a new figure's.
     """
-    if isinstance(explanation, Mapping):
-        return _cohorts(explanation, max_players, ax)
-    sizes = explanation.values.abs().mean()
-    shown, rest = fold(sizes, max_players)
-    lengths, names = _with_rest(sizes.to_numpy(), shown, rest, distinct(sizes.index[shown]))
+    cohorts = explanation if isinstance(explanation, Mapping) else {"": explanation}
+    parts = list(cohorts.values())
+    if not 0 < len(parts) <= len(style.SERIES):
+        raise ValueError(f"bar tells 1 to {len(style.SERIES)} cohorts apart, not {len(parts)}.")
+    if len({(frozenset(part.values), part.scale) for part in parts}) > 1:
+        raise ValueError("Cohorts need the same players and scale. Take parts of one explanation.")
+    sizes = pd.DataFrame([part.values.abs().mean() for part in parts])
+    lengths, names, shown = _folded(sizes, max_players)
 
-    ax = style.axes(ax, 1.15 + 0.38 * len(lengths))
-    colours = [style.SERIES[0]] * len(shown) + [style.SERIES[3]] * bool(len(rest))
-    ax.barh(range(len(lengths)), lengths, height=0.64, color=colours)
-    for y, length in enumerate(lengths):
-        _label(ax, amount(length, max(lengths), sign=""), length, y, style.INK)
-    name_rows(ax, names)
-    ax.set_xlim(0, 1.22 * max(lengths) or 1)
-    return finish(ax, "mean magnitude of contribution", explanation.question)
+    if isinstance(explanation, Mapping):
+        keys = [f"{name} (n = {len(part):,})" for name, part in cohorts.items()]
+        ax = _side_by_side(ax, lengths, names, keys, signed=False)
+    else:
+        ax = style.axes(ax, 1.15 + 0.38 * len(names))
+        colours = [style.SERIES[0 if y < len(shown) else 3] for y in range(len(names))]
+        ax.barh(range(len(names)), lengths[0], height=0.64, color=colours)
+        for y, length in enumerate(lengths[0]):
+            _label(ax, amount(length, lengths.max(), sign=""), length, y, style.INK)
+        name_rows(ax, names)
+        ax.set_xlim(0, 1.22 * lengths.max() or 1)
+    questions = dict.fromkeys(part.question for part in parts)
+    return finish(ax, "mean magnitude of contribution", ". ".join(questions))
 
 
 def backgrounds(
     comparison: Comparison, row: Hashable = 0, *, max_players: int = 8, ax: Any = None
-) -> "Axes":
+) -> "style.Axes":
     """Draw one row's largest values side by side, with one bar for each background.
 
     Args:
         comparison: The result of ``compare_backgrounds``.
         row, max_players, ax: As for ``waterfall``.
     """
-    explanations = list(comparison.explanations.values())
-    reference = explanations[0]
-    position = position_of(reference, row)
-    values = np.array([explanation.values.iloc[position] for explanation in explanations])
-    sizes = pd.Series(np.abs(values).max(axis=0), index=reference.values.columns)
-    shown, rest = fold(sizes, max_players)
-    names = with_values(reference, position, sizes.index[shown])
-    lengths, names = _with_rest(values, shown, rest, names, "{} other features")
-
+    each = list(comparison.explanations.values())
+    first, position = each[0], position_of(each[0], row)
+    values = pd.concat([explanation.values.iloc[[position]] for explanation in each])
+    lengths, names, _ = _folded(values, max_players, first.rows.iloc[[position]])
     ax = _side_by_side(ax, lengths, names, list(comparison.explanations), signed=True)
-    exact = all(explanation.errors is None for explanation in explanations)
-    question = (
-        f"{reference.output}, compared with each background; {'exact' if exact else 'estimated'}"
-    )
-    return finish(ax, "contribution", about_row(reference, position, question))
+    accuracy = "exact" if all(explanation.errors is None for explanation in each) else "estimated"
+    question = f"{first.output}, compared with each background; {accuracy}"
+    return finish(ax, "contribution", labels.about_row(first, position, question))
 
 
-def _cohorts(cohorts: Mapping[str, Explanation], max_players: int, ax: Any) -> Any:
-    parts = list(cohorts.values())
-    if not 0 < len(parts) <= len(style.SERIES):
-        raise ValueError(f"bar tells 1 to {len(style.SERIES)} cohorts apart, not {len(parts)}.")
-    first = parts[0]
-    if any(set(e.values) != set(first.values) or e.scale != first.scale for e in parts):
-        raise ValueError("Cohorts need the same players and scale. Take parts of one explanation.")
-    sizes = pd.DataFrame([part.values.abs().mean() for part in parts])
-    shown, rest = fold(sizes.max(), max_players)
-    lengths, names = _with_rest(sizes.to_numpy(), shown, rest, distinct(sizes.columns[shown]))
-    keys = [f"{name} (n = {len(part):,})" for name, part in cohorts.items()]
-    ax = _side_by_side(ax, lengths, names, keys, signed=False)
-    questions = dict.fromkeys(part.question for part in parts)
-    return finish(ax, "mean magnitude of contribution", ". ".join(questions))
-
-
-def _with_rest(
-    lengths: Floats, shown: Any, rest: Any, names: list[str], words: str = "sum of {} others"
-) -> tuple[Floats, list[str]]:
-    """Keep the players that are shown, and add one bar for the sum of any others."""
-    summed = [lengths[..., rest].sum(axis=-1, keepdims=True)] * bool(len(rest))
-    names = names + [words.format(len(rest))] * len(summed)
-    return np.concatenate([lengths[..., shown], *summed], axis=-1), names
+def _folded(table: pd.DataFrame, most: int, row: Any = None) -> tuple[Floats, list[str], Any]:
+    """Return the longest columns and a sum of the rest, their names, and which ones are shown."""
+    shown, rest = labels.fold(table.abs().max(), most)
+    lengths, players = table.to_numpy(), table.columns[shown]
+    names = distinct(players)
+    for k, player in enumerate(players):
+        if row is not None and player in row:  # a group has no one value
+            names[k] += f" = {labels.observed(row[player].iloc[0])}"
+    if not len(rest):
+        return lengths[:, shown], names, shown
+    names.append(f"sum of {len(rest)} others" if row is None else f"{len(rest)} other features")
+    return np.column_stack([lengths[:, shown], lengths[:, rest].sum(axis=1)]), names, shown
 
 
 def _side_by_side(ax: Any, lengths: Floats, names: list[str], keys: list[str], signed: bool) -> Any:
@@ -191,20 +156,12 @@ def _side_by_side(ax: Any, lengths: Floats, names: list[str], keys: list[str], s
     room = 0.18 * ((high - low) or 1)
     ax.set_xlim(low - room * signed, high + room)
     above = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 2, "fontsize": 10}
-    add_key(ax, bars, distinct(keys, partial(shorten, limit=22)), **above)
+    labels.add_key(ax, bars, distinct(keys, partial(labels.shorten, limit=22)), **above)
     return ax
 
 
 def _label(
     ax: Any, text: str, x: float, y: float, colour: str, size: float = 10, right: bool = True
 ) -> None:
-    ax.annotate(
-        text,
-        xy=(x, y),
-        xytext=(4 if right else -4, 0),
-        textcoords="offset points",
-        ha="left" if right else "right",
-        va="center_baseline",
-        fontsize=size,
-        color=colour,
-    )
+    label = ax.annotate(text, (x, y), (4 if right else -4, 0), textcoords="offset points")
+    label.set(ha="left" if right else "right", va="center_baseline", fontsize=size, color=colour)

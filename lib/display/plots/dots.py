@@ -1,35 +1,25 @@
 """Plots with one dot per row: the beeswarm and the dependence plot."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
 from lib.display import style
-from lib.display.plots.labels import (
-    PLAIN,
-    add_key,
-    distinct,
-    finish,
-    fold,
-    name_rows,
-    observed,
-    shorten,
-)
+from lib.display.plots import labels
+from lib.display.plots.labels import PLAIN, add_key, distinct, finish, fold, name_rows, shorten
 from lib.games import Floats, Masks
 from lib.results.explanation import Explanation
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 NO_VALUE = "#C4C8D0"
 THINNED_ABOVE = 20_000
 CROWD = 2000  # with more rows than this, dots are smaller and drawn as one bitmap
 
 
-def beeswarm(explanation: Explanation, *, max_players: int = 10, ax: Any = None) -> "Axes":
+def beeswarm(explanation: Explanation, *, max_players: int = 10, ax: Any = None) -> "style.Axes":
     """Draw every value as a dot, one line per player, coloured by the feature's own value.
 
     Dots stack where many rows have the same value. A column of two words runs from the first
@@ -43,31 +33,31 @@ def beeswarm(explanation: Explanation, *, max_players: int = 10, ax: Any = None)
     """
     values = explanation.values
     shown, rest = fold(values.abs().mean(), max_players)
-    players = values.columns[shown]
-    lines = [
-        (label + _direction(explanation.rows.get(name)), values[name], explanation.rows.get(name))
-        for name, label in zip(players, distinct(players), strict=True)
-    ]
+    columns = [explanation.rows.get(name) for name in values.columns[shown]]  # None for a group
+    names = distinct(values.columns[shown])
+    names = [name + _direction(column) for name, column in zip(names, columns, strict=True)]
+    lines = [values.iloc[:, j].to_numpy() for j in shown]
     if len(rest):
-        lines.append((f"{len(rest)} other features", values.iloc[:, rest].sum(axis=1), None))
+        names.append(f"{len(rest)} other features")
+        lines.append(values.iloc[:, rest].sum(axis=1).to_numpy())
 
     ax = style.axes(ax, 1.3 + 0.52 * len(lines))
     ax.axvline(0, color=style.MUTED, linewidth=0.8, zorder=0)
-    span = np.ptp([0, *(end for _, line, _ in lines for end in (line.min(), line.max()))]) or 1
-    for y, (_, line, feature) in enumerate(lines):
-        levels = _levels(feature) if feature is not None else np.full(len(line), np.nan)
-        x = line.to_numpy()
+    span, has_gaps = max(0, np.max(lines)) - min(0, np.min(lines)) or 1, False
+    for y, (x, column) in enumerate(zip_longest(lines, columns)):
+        levels = np.full(len(x), np.nan) if column is None else _levels(column)
+        has_gaps |= column is not None and bool(np.isnan(levels).any())
         offsets = _stacked(x / span)
         seen = _uncovered(x / span, offsets)
         _dots(ax, len(x), x[seen], y + offsets[seen], _stretched(levels)[seen])
-    name_rows(ax, [name for name, _, _ in lines])
+    name_rows(ax, names)
     key = _colour_key(ax, "feature's own value", 0, 1)
     key.set_ticks([0, 1], labels=["low", "high"])
     key.ax.yaxis.labelpad = -16
-    if any(feature is not None and np.isnan(_levels(feature)).any() for _, _, feature in lines):
-        grey, words = ax.scatter([], [], s=15, color=NO_VALUE), "missing, or not ordered"
+    if has_gaps:
+        above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderpad": 0, "fontsize": 10}
         add_key(
-            ax, [grey], [words], loc="lower right", bbox_to_anchor=(1, 1), borderpad=0, fontsize=10
+            ax, [ax.scatter([], [], s=15, color=NO_VALUE)], ["missing, or not ordered"], **above
         )
     return finish(ax, "contribution", explanation.question)
 
@@ -79,7 +69,7 @@ def dependence(
     color: Hashable | None = None,
     max_categories: int | None = 12,
     ax: Any = None,
-) -> "Axes":
+) -> "style.Axes":
     """Draw a feature's contribution against its value, optionally coloured by another column.
 
     Rows in which the feature is missing are drawn as crosses on the left edge.
@@ -145,21 +135,16 @@ def _levels(column: pd.Series) -> Floats:
         return np.asarray(column.to_numpy(float, na_value=np.nan))
     if is_datetime64_any_dtype(column) or getattr(column.dtype, "ordered", False):
         return np.asarray(column.rank().to_numpy(float))
-    if words := _two_words(column):
-        return np.where(column.isna(), np.nan, column.isin(words[1:]))
+    if len(words := column.dropna().unique()) == 2:
+        return np.where(column.isna(), np.nan, column.isin([max(words, key=str)]))
     return np.full(len(column), np.nan)
-
-
-def _two_words(column: pd.Series) -> list[Any]:
-    words = column.dropna().unique()
-    return sorted(words, key=str) if len(words) == 2 else []
 
 
 def _direction(column: pd.Series | None) -> str:
     """Say which of two words is drawn as high."""
-    if column is None or is_numeric_dtype(column) or not _two_words(column):
+    if column is None or is_numeric_dtype(column) or column.nunique() != 2:
         return ""
-    return f"\n(high: {observed(column.iloc[np.nanargmax(_levels(column))])})"
+    return f"\n(high: {labels.observed(column.iloc[np.nanargmax(_levels(column))])})"
 
 
 def _limits(levels: Floats) -> tuple[float, float]:
@@ -180,13 +165,11 @@ def _stretched(levels: Floats) -> Floats:
 def _categories(column: pd.Series, most: int, sizes: Any = None) -> tuple[Any, list[str]]:
     """Number a column's categories. Past ``most``, merge the rarest, or least in ``sizes``."""
     codes, uniques = pd.factorize(column, sort=column.dtype != object, use_na_sentinel=False)
-    counts = np.bincount(codes)
-    kept, rest = fold(
-        pd.Series(counts if sizes is None else np.bincount(codes, sizes) / counts), most
-    )
+    by_code = pd.Series(codes if sizes is None else sizes).groupby(codes)
+    kept, rest = fold(by_code.size() if sizes is None else by_code.mean(), most)
     renumbered = np.full(len(uniques), len(kept))
     renumbered[np.sort(kept)] = range(len(kept))
-    names = distinct([uniques[k] for k in np.sort(kept)], observed)
+    names = distinct([uniques[k] for k in np.sort(kept)], labels.observed)
     return renumbered[codes], names + [f"{len(rest)} others"] * bool(len(rest))
 
 
@@ -204,7 +187,7 @@ def _uncovered(x: Floats, offsets: Floats) -> Masks:
     return ~places.duplicated(keep="last").to_numpy() | (len(x) <= THINNED_ABOVE)
 
 
-def _colour_map() -> Any:
+def _ramp() -> Any:
     from matplotlib.colors import LinearSegmentedColormap
 
     ramp = LinearSegmentedColormap.from_list("low to high", style.LOW_TO_HIGH)
@@ -217,16 +200,13 @@ def _dots(
     look = {"s": 4 if n_rows > CROWD else 15, "linewidths": 0, "rasterized": n_rows > CROWD}
     if shades is None:
         return ax.scatter(x, y, color=colour, alpha=0.75, **look)
-    return ax.scatter(
-        x, y, c=shades, cmap=_colour_map(), vmin=0, vmax=1, plotnonfinite=True, **look
-    )
+    return ax.scatter(x, y, c=shades, cmap=_ramp(), vmin=0, vmax=1, plotnonfinite=True, **look)
 
 
 def _colour_key(ax: Any, label: str, low: float, high: float) -> Any:
-    from matplotlib.cm import ScalarMappable
-    from matplotlib.colors import Normalize
+    from matplotlib import cm, colors
 
-    scale = ScalarMappable(Normalize(low, high), _colour_map())
+    scale = cm.ScalarMappable(colors.Normalize(low, high), _ramp())
     key = ax.figure.colorbar(scale, ax=ax, aspect=28, pad=0.02)
     key.set_label(label, fontsize=10, **PLAIN)
     key.outline.set_visible(False)

@@ -2,32 +2,20 @@
 
 from collections.abc import Hashable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lib.display import style
-from lib.display.plots.labels import (
-    PLAIN,
-    about_row,
-    amount,
-    distinct,
-    finish,
-    fold,
-    name_rows,
-    position_of,
-    shorten,
-)
+from lib.display.plots import labels
+from lib.display.plots.labels import PLAIN, amount, distinct, finish, fold, name_rows, shorten
 from lib.results.explanation import PairExplanation
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 
 def pairs(
     result: PairExplanation, row: Hashable | None = None, *, max_players: int = 7, ax: Any = None
-) -> "Axes":
+) -> "style.Axes":
     """Draw each pair's whole interaction below the diagonal, and the main effects on it.
 
     Only the pairs are shaded, as main effects are often far larger.
@@ -44,9 +32,9 @@ def pairs(
     if row is None:
         cells, words, question = result.importance.to_numpy(), "mean magnitude", whole.question
     else:
-        position = position_of(whole, row)
+        position = labels.position_of(whole, row)
         cells, words = result.values[position], "value"
-        question = about_row(whole, position, whole.question)
+        question = labels.about_row(whole, position, whole.question)
     between = 2 * (cells - np.diag(np.diag(cells)))  # a pair has two cells, each holding half
     shown = fold(pd.Series(np.abs(between).max(axis=1)), max(2, len(players)))[0][:max_players]
     lower = np.tril(between[np.ix_(shown, shown)])

@@ -61,14 +61,9 @@ def distinct(names: Iterable[Hashable], label: Callable[[Any], str] = shorten) -
         twins = {k: str(names[k]) for k, text in enumerate(labels) if text == alike}
         for k, text in twins.items():
             at = max(_shared(text, other) for j, other in twins.items() if j != k)
-            labels[k] = (
-                text
-                if len(text) < 26
-                else f"{text[:20]}{CUT}\n{CUT}{text[max(0, at - 10) : at + 12]}{CUT}"
-            )
-    return [
-        f"{text} ({k + 1})" if labels.count(text) > 1 else text for k, text in enumerate(labels)
-    ]
+            differing = text[max(0, at - 10) : at + 12]
+            labels[k] = text if len(text) < 26 else f"{text[:20]}{CUT}\n{CUT}{differing}{CUT}"
+    return [f"{s} ({k})" if labels.count(s) > 1 else s for k, s in enumerate(labels, 1)]
 
 
 def _shared(first: str, second: str) -> int:
@@ -99,15 +94,6 @@ def position_of(explanation: Explanation, row: Hashable) -> int:
     if len(matches) != 1:
         raise ValueError(f"{len(matches)} rows have the label {row!r}. Pass a position instead.")
     return matches[0]
-
-
-def with_values(explanation: Explanation, position: int, players: Sequence[Hashable]) -> list[str]:
-    """Label each player with the row's own value, where it has just one."""
-    rows = explanation.rows
-    return [
-        f"{label} = {observed(rows[name].iloc[position])}" if name in rows else label
-        for name, label in zip(players, distinct(players), strict=True)
-    ]
 
 
 def about_row(explanation: Explanation, position: int, question: str) -> str:
@@ -141,18 +127,9 @@ def finish(ax: Any, xlabel: str, question: str) -> Any:
     longest = max(map(len, lines), default=0)
     room = max(26, int(inches * CHARACTERS_PER_INCH) - longest)
     ax.set_xlabel(_wrap(xlabel, int(room * 0.85)), fontsize=11, **PLAIN)
-    ax.annotate(
-        _wrap(question[0].upper() + question[1:], room),
-        xy=(0.5, 0),
-        xycoords=ax.xaxis.label,
-        xytext=(0, -4),
-        textcoords="offset points",
-        ha="center",
-        va="top",
-        fontsize=9.5,
-        color=style.MUTED,
-        parse_math=False,
-    )
+    text = _wrap(question[0].upper() + question[1:], room)
+    under = ax.annotate(text, (0.5, 0), (0, -4), ax.xaxis.label, textcoords="offset points")
+    under.set(ha="center", va="top", fontsize=9.5, color=style.MUTED, parse_math=False)
     return ax
 
 
