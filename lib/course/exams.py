@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -24,7 +24,7 @@ class ExamProblem:
     text: str
     game: Game
     answers: dict[str, Fraction]
-    mistakes: dict[str, dict[str, Fraction]] = field(default_factory=dict)
+    mistakes: dict[str, dict[str, Fraction]]
 
     @property
     def solution(self) -> str:
@@ -49,9 +49,9 @@ def problem(seed: int | str, kind: str | Kind = "game") -> ExamProblem:
         >>> sum(made.answers.values()) == made.game("ABC") - made.game("")
         True
     """
-    if isinstance(kind, str) and kind not in KINDS:
+    if not callable(make := KINDS.get(kind, kind)):
         raise ValueError(f"kind must be one of {list(KINDS)} or a function, not {kind!r}.")
-    name, make = (kind, KINDS[kind]) if isinstance(kind, str) else (kind.__name__, kind)
+    name = kind if isinstance(kind, str) else getattr(kind, "__name__", "this kind")
     rng = random.Random(f"{name} {seed}")
     for _ in range(200):
         text, game, special = make(rng)
@@ -105,7 +105,7 @@ def _modelled(rng: random.Random, n_background: int) -> Made:
     return text, model_game(model, row, others), special if n_background > 1 else {}
 
 
-KINDS: dict[str, Kind] = {
+KINDS: dict[str | Kind, Kind] = {
     "game": _listed,
     "model": partial(_modelled, n_background=1),
     "background": partial(_modelled, n_background=2),

@@ -10,6 +10,11 @@ import numpy as np
 from lib.models.wrappers import library_of
 
 Score = Callable[[Any], Any]
+ASK_FOR_MARGIN: dict[str, dict[str, Any]] = {
+    "xgboost": {"output_margin": True},
+    "lightgbm": {"raw_score": True},
+    "catboost": {"prediction_type": "RawFormulaVal"},
+}
 
 
 def training_columns(model: Any) -> list[str] | None:
@@ -24,10 +29,8 @@ def training_columns(model: Any) -> list[str] | None:
         names = None if hasattr(model.model, "formula") else getattr(table, "columns", None)
     else:
         names = getattr(model, "feature_names" if _is_booster(model) else "feature_names_in_", None)
-    if names is None:
-        return None
     made_up = {"lightgbm": "Column_{}", "catboost": "{}"}.get(library)  # for arrays
-    if made_up and list(names) == [made_up.format(j) for j in range(len(names))]:
+    if names is None or (made_up and list(names) == list(map(made_up.format, range(len(names))))):
         return None
     return [str(name) for name in names]
 
@@ -60,12 +63,8 @@ def prediction_of(model: Any) -> Callable[..., Any]:
     if _is_booster(model) and library_of(model) == "xgboost":
         from xgboost import DMatrix
 
-        def predict(data: Any, **options: Any) -> Any:
-            return model.predict(DMatrix(data, enable_categorical=True), **options)
-
-        return predict
-    function = getattr(model, "predict", model)
-    if not callable(function):
+        return lambda X, **options: model.predict(DMatrix(X, enable_categorical=True), **options)
+    if not callable(function := getattr(model, "predict", model)):
         raise TypeError(
             f"The model must be a fitted estimator or a function, not {type(model).__name__}. "
             "The order of arguments is model, rows, background."
@@ -75,14 +74,8 @@ def prediction_of(model: Any) -> Callable[..., Any]:
 
 def margin_of(model: Any) -> Score | None:
     """Return the score before any link function, if the model has one that can be reached."""
-    options: dict[str, dict[str, Any]] = {
-        "xgboost": {"output_margin": True},
-        "lightgbm": {"raw_score": True},
-        "catboost": {"prediction_type": "RawFormulaVal"},
-    }
-    library = library_of(model)
-    if library in options:
-        return partial(prediction_of(model), **options[library])
+    if (library := library_of(model)) in ASK_FOR_MARGIN:
+        return partial(prediction_of(model), **ASK_FOR_MARGIN[library])
     if library == "statsmodels":
         kinds = {kind.__name__ for kind in type(model.model).__mro__}
         if kinds & {"GLM", "BinaryModel", "Poisson"}:

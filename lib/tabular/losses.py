@@ -33,9 +33,7 @@ def loss_of(output: Output, target: Any, y: Any, rows: Any, n_rows: int) -> tupl
         return output, log_loss
 
     if output.kind != "prediction":
-        raise ValueError(
-            "A model of several labels has no one loss. Pass a function for one label."
-        )
+        raise ValueError("A model of several labels has no one loss. Pass a function for one.")
     numbers = np.asarray(pd.to_numeric(outcomes, errors="coerce"), dtype=float)
     if not np.isfinite(numbers).all():
         raise ValueError("Squared error needs a finite number in y for every row.")

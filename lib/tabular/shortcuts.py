@@ -14,12 +14,10 @@ from lib.models.outputs import Output, batch_rows
 from lib.models.pipelines import as_floats, trace
 from lib.models.trees import read_forest
 from lib.models.wrappers import UnsupportedModel, after_steps, is_stock, library_of, take_apart
-from lib.tabular import containers
 from lib.tabular.blocks import over_rows
+from lib.tabular.containers import from_foreign
 from lib.tabular.masking import mixer
 from lib.tabular.problem import Problem
-
-PROBES = 32
 
 
 @dataclass(frozen=True)
@@ -54,11 +52,8 @@ def open_up(problem: Problem) -> tuple[Any, Callable[[pd.DataFrame], Any], Ints]
     *earlier, last = take_apart(problem.model)
     if not is_stock(last):
         raise UnsupportedModel(f"this {type(last).__name__} predicts with code of its own")
-    prepare, container = (
-        after_steps(problem.model, containers.from_foreign),
-        problem.output.container,
-    )
-    return last, lambda frame: prepare(container(frame.copy())), trace(earlier, problem.owners)
+    to_last = replace(problem.output, predict=after_steps(problem.model, from_foreign))
+    return last, lambda frame: to_last.raw(frame.copy()), trace(earlier, problem.owners)
 
 
 def find_shortcut(problem: Problem, method: str, output: Output, pairs: bool = False) -> Shortcut:
@@ -102,7 +97,7 @@ def _check_on_hybrids(shortcut: Shortcut, problem: Problem, output: Output) -> N
     difference in output. So no intercept is ever read from the model.
     """
     rng = np.random.default_rng(0)
-    own = problem.rows.take(rng.integers(len(problem.rows), size=PROBES // 4))
+    own = problem.rows.take(rng.integers(len(problem.rows), size=8))
     borrowed = problem.background.take(rng.integers(len(problem.background), size=4))
     keep = rng.random(own.shape) < 0.5
     keep[0] = False

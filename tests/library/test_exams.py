@@ -3,6 +3,7 @@
 import re
 import runpy
 from fractions import Fraction
+from functools import partial
 from math import prod
 from pathlib import Path
 from statistics import mean
@@ -106,3 +107,10 @@ def test_every_kind_is_right_and_never_rewards_the_unweighted_mean(kind):
 def test_a_kind_of_ones_own_that_cannot_be_marked_is_refused(game, message):
     with pytest.raises(ValueError, match=message):
         exams.problem(0, lambda rng: ("", game, {}))
+
+
+def test_a_kind_is_a_known_name_or_any_callable():
+    assert exams.problem(1, partial(HOMEWORK["runway"])).text.startswith("A runway")
+    for kind in ("runway", 3):
+        with pytest.raises(ValueError, match="kind must be one of"):
+            exams.problem(1, kind)

@@ -139,3 +139,17 @@ def test_a_table_prints_the_number():
     assert table(pd.Series(values), ",.2f")[0].tolist() == expected
     drawn = RNG.normal(size=2000) * 10.0 ** RNG.integers(-3, 17, 2000)
     assert table(pd.Series(abs(drawn)), ".3f")[0].tolist() == [f"{v:.3f}" for v in abs(drawn)]
+
+
+@pytest.mark.parametrize(
+    "cohorts",
+    [
+        {},
+        dict.fromkeys("abcdef", E),
+        {"all": E, "grouped": explain(model, X, X, groups={"both": ["a", "b"]})},
+        {"output": E, "loss": explain(model, X, X, scale="loss", y=X.a)},
+    ],
+)
+def test_cohorts_that_one_plot_cannot_hold_are_refused(cohorts):
+    with pytest.raises(ValueError, match=r"[Cc]ohorts"):
+        plots.bar(cohorts)

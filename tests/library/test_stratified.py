@@ -147,3 +147,16 @@ def test_other_links_come_out_right(model):
     else:
         found, expected = (explain(m, X[:2], X[2:40], **options) for m in (model, model.predict))
     np.testing.assert_allclose(found.values, expected.values, atol=1e-12)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_one_background_row_is_stratified_only_if_the_trees_can_be_read(n_jobs):
+    wide = np.column_stack([X, np.random.default_rng(1).normal(size=(len(X), 18))])
+    model = ensemble.GradientBoostingClassifier(n_estimators=9, random_state=0).fit(wide, SCORE > 0)
+    read = explain(model, wide[:2], wide[2], scale="probability", n_jobs=n_jobs)
+    called = explain(model.predict_proba, wide[:2], wide[2], target=1)
+    assert (read.method, called.method) == ("stratified", "kernel")
+    np.testing.assert_allclose(read.values, called.values, atol=0.002)
+    ignored = model.feature_importances_ == 0
+    assert ignored.any()
+    assert not read.values.to_numpy()[:, ignored].any()

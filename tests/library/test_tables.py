@@ -206,3 +206,30 @@ def test_single_precision_round_off_is_not_a_change_of_mind():
 def test_refusals_name_the_cause(cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         REFUSALS[cause]()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: explain(product, X[:1], X, masking="joint"), "masking must be one of"),
+        (lambda: explain(product, X[:1], X, groups=["a", "b"]), "groups must map"),
+        (lambda: explain(product, X[:1], X, groups={"g": "ab"}), "list of one or more"),
+        (lambda: explain("model.pkl", X[:1], X), "not str"),
+        (lambda: explain(LinearRegression().fit(np.eye(4), range(4)), X[:1], X), "on 4 columns"),
+        (lambda: hybrids(X[:2], X, ["a"]), "one row, not 2"),
+        (lambda: hybrids(X[:1], X, ["z"]), "Cannot keep"),
+    ],
+)
+def test_a_slip_in_the_arguments_is_named(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call()
+
+
+def test_a_float32_series_reaches_the_model_as_float32():
+    def narrow(table):
+        assert set(table.dtypes) == {np.dtype("float32")}
+        return product(table)
+
+    row, reference = X.astype("float32").iloc[0], X.astype("float32").iloc[1]
+    e = explain(narrow, row, reference)
+    np.testing.assert_allclose(e.values, brute_force(product, X[:1], X[1:2]), atol=1e-6)

@@ -82,8 +82,8 @@ def _walk(
         left, right = nodes.left[node], nodes.right[node]
         if nodes.left[left] < 0 or nodes.left[right] < 0:
             patterns = failed[depth, : (width - 1) // WORD + 1]
-            way = goes_left[depth], slot, slot_owner[:width]
-            _settle(nodes, node, patterns, *way, shares, buckets, totals, pairs)
+            path = patterns, goes_left[depth], slot, slot_owner[:width]
+            _settle(nodes, node, path, shares, buckets, totals, pairs)
         for child in (left, right):
             if nodes.left[child] >= 0:
                 stack.append((child, depth + 1, child == left))
@@ -122,18 +122,10 @@ def _descend(parent: Any, goes_left: Any, is_left: bool, slot: int, child: Any) 
 
 @compiled
 def _settle(
-    nodes: Nodes,
-    node: int,
-    patterns: Any,
-    goes_left: Any,
-    slot: int,
-    players: Ints,
-    shares: Floats,
-    buckets: Any,
-    totals: Floats,
-    pairs: bool,
+    nodes: Nodes, node: int, path: Any, shares: Floats, buckets: Any, totals: Floats, pairs: bool
 ) -> None:
     """Add to the totals what the leaves directly under this node contribute."""
+    patterns, goes_left, slot, players = path
     n_rows, width = totals.shape[1], len(players)
     own, n_buckets = _distinct(patterns[0, :n_rows], goes_left[:n_rows], width, buckets[:n_rows])
     other, size = _distinct(patterns[0, n_rows:], goes_left[n_rows:], width, buckets[n_rows:])
