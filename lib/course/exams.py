@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -24,7 +24,7 @@ class ExamProblem:
     text: str
     game: Game
     answers: dict[str, Fraction]
-    mistakes: dict[str, dict[str, Fraction]]
+    mistakes: dict[str, dict[str, Fraction]] = field(default_factory=dict)
 
     @property
     def solution(self) -> str:

@@ -70,7 +70,7 @@ class Problem:
         step = min(PAIRS_AT_ONCE, max(1, 2**20 // max(len(background), len(self.owners) // 16)))
         for start in range(0, len(worths), step):
             pairs = np.arange(start, min(start + step, len(worths)))
-            coalition, row = np.divmod(pairs, len(rows))  # alike again: all rows, then the next
+            coalition, row = np.divmod(pairs, len(rows))  # one coalition's hybrids are alike too
             present = coalitions(np.arange(coalition[0], coalition[-1] + 1))[:, self.owners]
             worths[pairs] = worth(row, present[coalition - coalition[0]])
             self.progress(len(pairs) / count)

@@ -56,9 +56,8 @@ def beeswarm(explanation: Explanation, *, max_players: int = 10, ax: Any = None)
     key.ax.yaxis.labelpad = -16
     if has_gaps:
         above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderpad": 0, "fontsize": 10}
-        add_key(
-            ax, [ax.scatter([], [], s=15, color=NO_VALUE)], ["missing, or not ordered"], **above
-        )
+        grey = ax.scatter([], [], s=15, color=NO_VALUE)
+        add_key(ax, [grey], ["missing, or not ordered"], **above)
     return finish(ax, "contribution", explanation.question)
 
 
