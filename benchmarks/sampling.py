@@ -30,7 +30,7 @@ def cases() -> Iterator[tuple[str, Any, Any, int]]:
     """Yield each case's name, fitted model, table, and number of background rows."""
     X, y = simulated(5000, 20)
     boosted = HistGradientBoostingClassifier().fit(X, y > 0)
-    for n_background in (1000, 1):
+    for n_background in (1000, 3):
         yield "HistGradientBoosting", boosted, X, n_background
     yield "XGBoost, arrays", XGBClassifier(n_jobs=1).fit(X.values, y > 0), X.values, 1000
     coded = X.assign(x0=(3 * X["x0"].clip(-1, 1)).round())
@@ -38,7 +38,7 @@ def cases() -> Iterator[tuple[str, Any, Any, int]]:
     pipeline = make_pipeline(encode, LGBMClassifier(n_jobs=1, verbose=-1)).fit(coded, y > 0)
     yield "LightGBM in a Pipeline", pipeline, coded, 1000
     network = MLPClassifier((64, 32), max_iter=60, random_state=0).fit(X.values, y > 0)
-    for n_background in (1000, 100, 10, 1):
+    for n_background in (1000, 100, 10, 3):
         yield "network, arrays", network, X.values, n_background
     X, y = simulated(100, 30)
     curve = make_pipeline(StandardScaler(), SVR(gamma=0.06)).fit(X, y)

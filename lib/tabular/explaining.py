@@ -61,8 +61,7 @@ def explain(
         budget: The most coalitions to sample for each row. Each costs one model evaluation per
             background row. The default for "kernel" and "permutation" is 2,048, or 40 per player
             if that is more. For "stratified" it buys 4,096 pairs of orders over the background,
-            and at least two for each row. Where "auto" prefers "kernel" for a background of under
-            four rows, it buys 65,536 evaluations.
+            and at least two for each row.
         seed: Fixes the sampled coalitions, which are the same for every row.
         n_jobs: Spreads blocks of rows over joblib workers. The values do not depend on it.
         background_name: Words for the plots and the repr, such as "healthy adults".

@@ -10,8 +10,6 @@ from lib.tabular.shortcuts import by_shortcut
 
 METHODS = ("auto", "linear", "tree", "enumerate", "stratified", "kernel", "permutation")
 CHEAP_EVALUATIONS = 2**21  # for one row, so that the method never depends on the rows beside it
-FEWEST_STRATA = 4  # background rows; with fewer, a regression makes more of each call to the model
-KERNEL_EVALUATIONS = 2**16  # for one row, to be about as accurate as stratified sampling
 
 
 def solve(problem: Problem, method: str, budget: int | None, seed: int) -> tuple[str, Solution]:
@@ -28,7 +26,10 @@ def solve(problem: Problem, method: str, budget: int | None, seed: int) -> tuple
             raise ValueError(
                 f"method={method!r} cannot explain this model: {reason}. Use method='auto'."
             ) from None
-        method, limit = _without_shortcut(problem, budget, limit)
+        is_cheap = budget is None and len(problem.background) << n_players <= CHEAP_EVALUATIONS
+        method = "enumerate" if is_cheap else estimating.choose(n_players, budget)
+        if method != "enumerate" and problem.is_a_mean:
+            method = "stratified"
 
     if method == "stratified":
         return method, stratified.solve(problem, budget, seed)
@@ -49,16 +50,3 @@ def by_plan(problem: Problem, plan: Plan) -> Solution:
         return values.reshape(shape), None if errors is None else errors.reshape(shape)
 
     return over_rows(follow, problem, 2**20 // plan.count // len(problem.output.targets))
-
-
-def _without_shortcut(problem: Problem, budget: int | None, limit: int) -> tuple[str, int]:
-    """Return the method that "auto" stands for, and its limit on coalitions."""
-    n_players, n_background = len(problem.players), len(problem.background)
-    method = estimating.choose(n_players, budget)
-    if method == "enumerate" or (budget is None and n_background << n_players <= CHEAP_EVALUATIONS):
-        return "enumerate", limit
-    if not problem.is_a_mean:
-        return method, limit
-    if method == "kernel" and n_background < FEWEST_STRATA and not stratified.read_trees(problem):
-        return method, budget or KERNEL_EVALUATIONS // n_background
-    return "stratified", limit

@@ -44,7 +44,7 @@ def solve(problem: Problem, budget: int | None, seed: int) -> Solution:
     twos = budget // (4 * n_players) if budget else -(-DEFAULT_CIRCUITS // (2 * n_background))
     each = 2 * max(1, twos)
     problem.require_affordable(2 * n_players * each, "a smaller budget")
-    sample = partial(_sample, read_trees(problem) or _by_model, each, seed)
+    sample = partial(_sample, _by_trees(problem) or _by_model, each, seed)
     return over_rows(sample, problem, 2**13 // n_players)
 
 
@@ -84,7 +84,7 @@ def _by_model(problem: Problem, positions: Ints, turns: Ints) -> Iterator[Floats
         yield np.concatenate(outputs).reshape(len(stages), len(turns), -1)
 
 
-def read_trees(problem: Problem) -> Scorer | None:
+def _by_trees(problem: Problem) -> Scorer | None:
     """Return a scorer that reads the trees, if its outputs are the model's on some circuits.
 
     They are for the logistic, the softmax or the exponential of sums of trees.
@@ -119,7 +119,7 @@ def read_trees(problem: Problem) -> Scorer | None:
         for row in range(len(block.rows)):
             yield np.dstack([circuits.sums(*table, row, others, orders) for table in tables])
 
-    def by_trees(block: Problem, positions: Ints, turns: Ints) -> Iterator[Floats]:
+    def outputs(block: Problem, positions: Ints, turns: Ints) -> Iterator[Floats]:
         for margins in (intercepts + found for found in sums(block, positions, turns)):
             yield softmax(margins, axis=2)[..., chosen] if is_softmax else link(margins)
 
@@ -127,6 +127,6 @@ def read_trees(problem: Problem) -> Scorer | None:
     turns = rng.random((4, len(problem.players))).argsort(axis=1)
     trial = probe, rng.integers(len(problem.background), size=4), turns
     intercepts = margin(probe.rows)[0] - next(sums(*trial))[len(problem.players), 0]
-    ours, theirs = next(by_trees(*trial)), next(_by_model(*trial))
+    ours, theirs = next(outputs(*trial)), next(_by_model(*trial))
     precision = max(forest.precision * max(1, forest.largest_sum) for forest in forests)
-    return by_trees if np.abs(ours - theirs).max() <= precision * np.abs(theirs).max() else None
+    return outputs if np.abs(ours - theirs).max() <= precision * np.abs(theirs).max() else None

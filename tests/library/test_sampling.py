@@ -99,8 +99,8 @@ def test_no_feature_is_dropped_and_pairs_are_exact(method):
     ("n_players", "budget", "method"),
     [
         (14, None, "enumerate"),
-        (14, 500, "kernel"),
-        (30, None, "kernel"),
+        (14, 500, "stratified"),
+        (30, None, "stratified"),
         (120, None, "stratified"),
     ],
 )
@@ -108,6 +108,11 @@ def test_auto_samples_only_when_it_must(n_players, budget, method):
     e = sample(lambda X: X.sum(axis=1), n_players, budget=budget)
     assert (e.method, e.errors is None) == (method, method == "enumerate")
     assert ("exact" in repr(e)) == (method == "enumerate")
+
+
+@pytest.mark.parametrize(("n_players", "method"), [(30, "kernel"), (120, "permutation")])
+def test_auto_shares_coalitions_where_it_cannot_stratify(n_players, method):
+    assert sample(lambda X: X.sum(axis=1), n_players, scale="loss", y=[3]).method == method
 
 
 @pytest.mark.parametrize("method", ["tree", "enumerate", "kernel"])

@@ -56,9 +56,10 @@ def test_intervals_cover_and_the_estimate_is_unbiased(n_players, n_background, b
     assert np.mean(misses.mean(axis=0) ** 2) < 2 * np.mean(misses**2) / runs
 
 
-def test_the_default_is_accurate_and_ignores_what_the_model_ignores():
-    model, row, background, exact = switches(24, 100, 1)
-    wider = np.column_stack([background, np.arange(100)])
+@pytest.mark.parametrize(("n_players", "n_background"), [(24, 100), (24, 1), (64, 3)])
+def test_the_default_is_accurate_and_ignores_what_the_model_ignores(n_players, n_background):
+    model, row, background, exact = switches(n_players, n_background, 1)
+    wider = np.column_stack([background, np.arange(n_background)])
     e = explain(model, np.append(row, -1), wider)
     assert e.method == "stratified"
     assert (e.values.iloc[0, -1], e.errors.iloc[0, -1]) == (0, 0)
@@ -149,14 +150,9 @@ def test_other_links_come_out_right(model):
     np.testing.assert_allclose(found.values, expected.values, atol=1e-12)
 
 
-@pytest.mark.parametrize("n_jobs", [1, 2])
-def test_one_background_row_is_stratified_only_if_the_trees_can_be_read(n_jobs):
-    wide = np.column_stack([X, np.random.default_rng(1).normal(size=(len(X), 18))])
-    model = ensemble.GradientBoostingClassifier(n_estimators=9, random_state=0).fit(wide, SCORE > 0)
-    read = explain(model, wide[:2], wide[2], scale="probability", n_jobs=n_jobs)
-    called = explain(model.predict_proba, wide[:2], wide[2], target=1)
-    assert (read.method, called.method) == ("stratified", "kernel")
-    np.testing.assert_allclose(read.values, called.values, atol=0.002)
-    ignored = model.feature_importances_ == 0
-    assert ignored.any()
-    assert not read.values.to_numpy()[:, ignored].any()
+def test_trees_are_read_in_workers_too():
+    model = ensemble.GradientBoostingClassifier(n_estimators=9, random_state=0).fit(X, SCORE > 0)
+    options = {"method": "stratified", "budget": 26}
+    read = explain(model, X[:2], X[2:9], scale="probability", n_jobs=2, **options)
+    called = explain(model.predict_proba, X[:2], X[2:9], target=1, **options)
+    np.testing.assert_allclose(read.values, called.values, atol=1e-12)
