@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from lib.games import Floats
 from lib.results.explanation import Explanation
 
 ROUND_OFF = 1e-12
@@ -21,11 +23,13 @@ class Comparison:
 
     def signs(self, name: str) -> pd.DataFrame:
         """Return -1, 0 or +1 for each value. Below 1e-12 of the largest value counts as zero."""
-        return self._snapped(name).apply(np.sign).astype(int)
+        values = self[name].values
+        return pd.DataFrame(np.sign(self._snapped(name)).astype(int), values.index, values.columns)
 
     def leaders(self, name: str) -> pd.Series:
         """Return each row's player of largest magnitude; the first of them, in a tie."""
-        return self._snapped(name).abs().idxmax(axis=1)
+        values = self[name].values
+        return pd.Series(values.columns[self._leading(name)].to_flat_index(), values.index)
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -35,8 +39,8 @@ class Comparison:
         or stop being zero. "sign reverses" counts only moves between positive and negative.
         """
         reference = next(iter(self.explanations))
-        signs = {name: self.signs(name).to_numpy() for name in self.explanations}
-        leaders = {name: self.leaders(name).to_numpy() for name in self.explanations}
+        signs = {name: np.sign(self._snapped(name)) for name in self.explanations}
+        leaders = {name: self._leading(name) for name in self.explanations}
         records = {
             name: {
                 "rows": explanation.background_size,
@@ -49,8 +53,11 @@ class Comparison:
         }
         return pd.DataFrame.from_dict(records, orient="index")
 
-    def _snapped(self, name: str) -> pd.DataFrame:
+    def _leading(self, name: str) -> NDArray[np.intp]:
+        return np.abs(self._snapped(name)).argmax(axis=1)
+
+    def _snapped(self, name: str) -> Floats:
         """Round away round-off, so that every exact method counts alike."""
-        values = self[name].values
-        unit = ROUND_OFF * (np.abs(values.to_numpy()).max() or 1)
-        return (values / unit).round().where(values.abs() >= unit, 0)
+        values = self[name].values.to_numpy()
+        unit = ROUND_OFF * (np.abs(values).max() or 1)
+        return np.where(np.abs(values) >= unit, (values / unit).round(), 0)
