@@ -93,26 +93,16 @@ def groups(rng: random.Random) -> Made:
 
 def loss(rng: random.Random) -> Made:
     """Share out a squared error, against two background rows."""
-    terms = {term: rng.randint(2, 5) for term in [*PLAYERS, rng.choice(["AB", "AC", "BC"]), "ABC"]}
-    row = tuple(rng.randint(2, 3) for _ in PLAYERS)
-    first, second = rng.sample([bits[::-1] for bits in product([0, 1], repeat=3)], 2)
-    outcome, background = rng.randint(20, 60), pd.DataFrame([first, second], columns=PLAYERS)
-
-    def model(X: pd.DataFrame) -> Any:
-        return sum(size * X[list(term)].prod(axis=1) for term, size in terms.items())
+    text, model, row, background = exams.draw_formula(rng, n_background=2)
+    outcome = rng.randint(20, 60)
 
     def against(rows: Any) -> Game:
         return model_game(model, row, rows, scale="loss", y=outcome)
 
-    text = (
-        f"The model is f = {_formula(terms)}.\nExplain (A, B, C) = {row} against the background "
-        f"rows {first} and {second}. The outcome is {outcome}. "
-        "A worth is the squared error of the mean output."
-    )
-    at_mean = shapley(against(background.mean()))
+    text += f" The outcome is {outcome}. A worth is the squared error of the mean output."
     one_by_one = (shapley(against(background[:1])) + shapley(against(background[1:]))) / 2
     mistakes = {
-        "You explained against the mean row. Average the outputs instead.": at_mean,
+        exams.MEAN_ROW: shapley(against(background.mean())),
         "You averaged the losses. Take the loss of the average.": one_by_one,
     }
     return text, against(background), mistakes

@@ -13,6 +13,7 @@ from lib.games import Game, shapley
 from lib.tabular.explaining import model_game
 
 PLAYERS = ["A", "B", "C"]
+MEAN_ROW = "You explained against the mean row. Average the outputs instead."
 Made = tuple[str, Game, dict[str, Any]]  # the text, the game, and what each mistake would give
 Kind = Callable[[random.Random], Made]
 
@@ -85,7 +86,8 @@ def _listed(rng: random.Random) -> Made:
     return f"Three partners earn these amounts in each coalition.\n{listing}.", game, {}
 
 
-def _modelled(rng: random.Random, n_background: int) -> Made:
+def draw_formula(rng: random.Random, n_background: int) -> tuple[str, Any, list[int], pd.DataFrame]:
+    """Return a question about a formula in words, with its model, row and background."""
     terms = {term: rng.randint(2, 5) for term in [*PLAYERS, rng.choice(["AB", "AC", "BC"]), "ABC"]}
     row = [rng.randint(2, 3) for _ in PLAYERS]
     background = rng.sample([[k & 1, k >> 1 & 1, k >> 2] for k in range(8)], n_background)
@@ -99,10 +101,15 @@ def _modelled(rng: random.Random, n_background: int) -> Made:
         f"The model is f = {formula}.\nExplain (A, B, C) = {tuple(row)} against "
         f"the background row{'s' * (n_background > 1)} {rows}."
     )
-    others = pd.DataFrame(background, columns=PLAYERS)
-    at_mean = shapley(model_game(model, row, others.mean()))
-    special = {"You explained against the mean row. Average the outputs instead.": at_mean}
-    return text, model_game(model, row, others), special if n_background > 1 else {}
+    return text, model, row, pd.DataFrame(background, columns=PLAYERS)
+
+
+def _modelled(rng: random.Random, n_background: int) -> Made:
+    text, model, row, background = draw_formula(rng, n_background)
+    special = {}
+    if n_background > 1:
+        special[MEAN_ROW] = shapley(model_game(model, row, background.mean()))
+    return text, model_game(model, row, background), special
 
 
 KINDS: dict[str | Kind, Kind] = {

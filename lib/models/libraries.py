@@ -29,8 +29,10 @@ def training_columns(model: Any) -> list[str] | None:
         names = None if hasattr(model.model, "formula") else getattr(table, "columns", None)
     else:
         names = getattr(model, "feature_names" if _is_booster(model) else "feature_names_in_", None)
+    if names is None:
+        return None
     made_up = {"lightgbm": "Column_{}", "catboost": "{}"}.get(library)  # for arrays
-    if names is None or (made_up and list(names) == list(map(made_up.format, range(len(names))))):
+    if made_up and list(names) == [made_up.format(j) for j in range(len(names))]:
         return None
     return [str(name) for name in names]
 

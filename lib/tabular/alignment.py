@@ -124,8 +124,12 @@ def _in_training_order(columns: Names, trained_on: list[str] | None) -> Names:
     if not trained_on:
         return columns
     known = set(trained_on)
-    spellings = ((name, name.replace(" ", "_")) for name in map(str, columns))  # as LightGBM does
-    stored = [name if name in known or other not in known else other for name, other in spellings]
+
+    def stored_name(column: Hashable) -> str:
+        underscored = str(column).replace(" ", "_")  # as LightGBM stores it
+        return underscored if str(column) not in known and underscored in known else str(column)
+
+    stored = [stored_name(column) for column in columns]
     _require_same_columns(stored, trained_on, "the model's training data")
     by_stored_name = dict(zip(stored, columns, strict=True))
     return [by_stored_name[name] for name in trained_on]
@@ -158,5 +162,7 @@ def _unified(*both: pd.Series) -> list[pd.Series]:
     columns = [column.infer_objects() for column in both]
     dtypes: list[Any] = [column.dtype for column in columns]
     if all(isinstance(dtype, np.dtype) and is_numeric_dtype(dtype) for dtype in dtypes):
-        return [column.astype(np.result_type(*dtypes)) for column in columns]
-    return [column.astype(pd.concat([c.head(1) for c in columns]).dtype) for column in columns]
+        common: Any = np.result_type(*dtypes)
+    else:
+        common = pd.concat([column.head(1) for column in columns]).dtype
+    return [column.astype(common) for column in columns]

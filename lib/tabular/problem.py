@@ -59,18 +59,23 @@ class Problem:
             return self.loss(empty, slice(None)), self.loss(full, slice(None))
         return empty, full
 
+    @cached_property
+    def _ranked_background(self) -> pd.DataFrame:
+        """Trees score hybrids faster when alike ones come together."""
+        if self.masking == "forest":  # its random choices must not depend on the target
+            return self.background
+        return self.background.take(np.argsort(self.background_outputs[:, 0], kind="stable"))
+
     def worths(self, count: int, coalitions: Callable[[Ints], Masks]) -> Floats:
         """Evaluate some coalitions for rows indexed by position: shape (rows, targets, count)."""
-        rows, background = self.rows, self.background
-        # Trees score alike hybrids faster, but a forest's random choices must ignore the target.
-        if self.masking != "forest":
-            background = background.take(np.argsort(self.background_outputs[:, 0], kind="stable"))
+        rows, background = self.rows, self._ranked_background
         worth = MASKINGS[self.masking](self.output, rows, background)
         worths = np.empty((count * len(rows), len(self.output.targets)))
         step = min(PAIRS_AT_ONCE, max(1, 2**20 // max(len(background), len(self.owners) // 16)))
         for start in range(0, len(worths), step):
             pairs = np.arange(start, min(start + step, len(worths)))
-            coalition, row = np.divmod(pairs, len(rows))  # one coalition's hybrids are alike too
+            # One coalition for every row, then the next: trees score alike hybrids faster.
+            coalition, row = np.divmod(pairs, len(rows))
             present = coalitions(np.arange(coalition[0], coalition[-1] + 1))[:, self.owners]
             worths[pairs] = worth(row, present[coalition - coalition[0]])
             self.progress(len(pairs) / count)

@@ -119,14 +119,18 @@ def _by_trees(problem: Problem) -> Scorer | None:
         for row in range(len(block.rows)):
             yield np.dstack([circuits.sums(*table, row, others, orders) for table in tables])
 
-    def outputs(block: Problem, positions: Ints, turns: Ints) -> Iterator[Floats]:
-        for margins in (intercepts + found for found in sums(block, positions, turns)):
-            yield softmax(margins, axis=2)[..., chosen] if is_softmax else link(margins)
-
-    rng, chosen = np.random.default_rng(0), list(map(margin.targets.index, output.targets))
+    rng = np.random.default_rng(0)
     turns = rng.random((4, len(problem.players))).argsort(axis=1)
     trial = probe, rng.integers(len(problem.background), size=4), turns
+    # Halfway round a circuit, every player has arrived: the hybrid is the row itself.
     intercepts = margin(probe.rows)[0] - next(sums(*trial))[len(problem.players), 0]
+    chosen = [margin.targets.index(target) for target in output.targets]
+
+    def outputs(block: Problem, positions: Ints, turns: Ints) -> Iterator[Floats]:
+        for found in sums(block, positions, turns):
+            margins = found + intercepts
+            yield softmax(margins, axis=2)[..., chosen] if is_softmax else link(margins)
+
     ours, theirs = next(outputs(*trial)), next(_by_model(*trial))
     precision = max(forest.precision * max(1, forest.largest_sum) for forest in forests)
     return outputs if np.abs(ours - theirs).max() <= precision * np.abs(theirs).max() else None

@@ -81,7 +81,7 @@ READERS = dict.fromkeys(["game", "model", "background"], worth_from_text) | {
 }
 
 
-@pytest.mark.parametrize("kind", READERS)
+@pytest.mark.parametrize("kind", exams.KINDS | READERS)
 def test_every_kind_is_right_and_never_rewards_the_unweighted_mean(kind):
     for seed in range(60):
         problem = exams.problem(seed, HOMEWORK.get(kind, kind))

@@ -145,6 +145,13 @@ WIDE = np.zeros((100, 30))
 CALLS = count()  # stands for anything random
 MULTI = LogisticRegression().fit(X, LABELS)
 REFUSALS = {
+    "masking must be one of": lambda: explain(product, X[:1], X, masking="joint"),
+    "groups must map": lambda: explain(product, X[:1], X, groups=["a", "b"]),
+    "list of one or more": lambda: explain(product, X[:1], X, groups={"g": "ab"}),
+    "not str": lambda: explain("model.pkl", X[:1], X),
+    "on 4 columns": lambda: explain(LinearRegression().fit(np.eye(4), range(4)), X[:1], X),
+    "one row, not 2": lambda: hybrids(X[:2], X, ["a"]),
+    "Cannot keep": lambda: hybrids(X[:1], X, ["z"]),
     r"missing \['c'\]": lambda: explain(LINE, X[["a", "b"]], X),
     r"extra \['d'\]": lambda: explain(LINE, X.assign(d=1), X.assign(d=1)),
     r"repeats the columns \['a'\]": lambda: explain(LINE, X[["a", "a", "b"]], X),
@@ -206,23 +213,6 @@ def test_single_precision_round_off_is_not_a_change_of_mind():
 def test_refusals_name_the_cause(cause):
     with pytest.raises((ValueError, TypeError), match=cause):
         REFUSALS[cause]()
-
-
-@pytest.mark.parametrize(
-    ("call", "message"),
-    [
-        (lambda: explain(product, X[:1], X, masking="joint"), "masking must be one of"),
-        (lambda: explain(product, X[:1], X, groups=["a", "b"]), "groups must map"),
-        (lambda: explain(product, X[:1], X, groups={"g": "ab"}), "list of one or more"),
-        (lambda: explain("model.pkl", X[:1], X), "not str"),
-        (lambda: explain(LinearRegression().fit(np.eye(4), range(4)), X[:1], X), "on 4 columns"),
-        (lambda: hybrids(X[:2], X, ["a"]), "one row, not 2"),
-        (lambda: hybrids(X[:1], X, ["z"]), "Cannot keep"),
-    ],
-)
-def test_a_slip_in_the_arguments_is_named(call, message):
-    with pytest.raises((TypeError, ValueError), match=message):
-        call()
 
 
 def test_a_float32_series_reaches_the_model_as_float32():

@@ -49,6 +49,7 @@ class Forest:
 
     ``encode`` turns the model's input into the numbers that its thresholds are compared with.
     ``order`` says which input column each of those came from, if the model moves them.
+    ``splits`` lists the splitting nodes at each depth, without those that pruning has cut off.
     """
 
     def __init__(
@@ -58,7 +59,7 @@ class Forest:
             raise UnsupportedModel("it has no trees")
         nodes = self.nodes = _concatenate(trees)
         self.encode, self.order = encode, order
-        self.splits, level = list[Ints](), nodes.roots  # by depth; pruning leaves dead ones too
+        self.splits, level = list[Ints](), nodes.roots
         while len(level := level[nodes.left[level] >= 0]):
             self.splits.append(level)
             level = np.concatenate([nodes.left[level], nodes.right[level]])

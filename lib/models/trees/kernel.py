@@ -96,8 +96,10 @@ def decide(nodes: Nodes, node: int, values: Floats, goes_left: Any) -> None:
     listed = nodes.listed[nodes.listed_bounds[node] : nodes.listed_bounds[node + 1]]
     if len(listed):
         for i in range(len(values)):
-            k = np.floor(values[i])
-            goes_left[i] = missing_left if k != k else listed[np.searchsorted(listed, k)] == k
+            code = np.floor(values[i])
+            goes_left[i] = (
+                missing_left if code != code else listed[np.searchsorted(listed, code)] == code
+            )
     elif missing_left:
         for i in range(len(values)):
             goes_left[i] = not values[i] > threshold  # NaN is never greater
